@@ -6,6 +6,8 @@ from made import put_annotation, put_network
 
 from netstore.errors import InputError, QueryError
 
+COPY_IN_A_CTE = "WITH x AS (COPY (SELECT 1) TO '{}') SELECT 1"
+
 
 @pytest.fixture
 def liver(store):
@@ -47,18 +49,56 @@ def test_pivots_and_scratch_tables_work(store, liver):
     [
         "COPY edges TO '{}'",
         "SELECT 1; /* so */ copy (SELECT 1) TO '{}'",
-        "WITH x AS (COPY edges TO '{}') SELECT 1",
+        COPY_IN_A_CTE,
         "EXPLAIN ANALYZE COPY edges TO '{}'",
         "EXPLAIN (ANALYZE) COPY edges TO '{}'",
         "ATTACH '{}'",
         "EXPORT DATABASE '{}'",
         "SET temp_directory = '{}'",
+        "FROM enable_logging(storage = 'file', storage_path = '{}')",
+        "FROM json_execute_serialized_sql(json_serialize_sql($$" + COPY_IN_A_CTE + "$$))",
+        'FROM main."JSON_execute_serialized_sql" /**/ (json_serialize_sql($$'
+        + COPY_IN_A_CTE
+        + "$$))",
+        "FROM query($x$FROM json_execute_serialized_sql(json_serialize_sql($$"
+        + COPY_IN_A_CTE
+        + "$$))$x$)",
     ],
 )
 def test_sql_writes_no_file(store, liver, tmp_path, statement):
     with pytest.raises(QueryError):
         store.sql(statement.format(tmp_path / "written"))
     assert not (tmp_path / "written").exists()
+
+
+@pytest.mark.parametrize(
+    ("statement", "named"),
+    [
+        ("INSTALL x FROM '{}'", "INSTALL"),
+        ("FORCE INSTALL x FROM '{}'", "FORCE INSTALL"),
+        ("LOAD '{}'", "LOAD"),
+        ("UPDATE EXTENSIONS", "UPDATE EXTENSIONS"),
+        ("CREATE EXTENSION REPOSITORY r WITH PREFIX '{}'", "CREATE EXTENSION"),
+        ("CREATE PERSISTENT SECRET s (TYPE http)", "CREATE PERSISTENT"),
+        ("FROM read_xlsx('{}')", "extension"),
+    ],
+)
+def test_sql_fetches_and_keeps_nothing(store, liver, tmp_path, monkeypatch, statement, named):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    with pytest.raises(QueryError, match=named):
+        store.sql(statement.format(tmp_path / "absent") + "; SELECT 1")
+    assert not [*(tmp_path / "home").iterdir()]
+
+
+def test_a_users_file_and_words_that_look_like_commands_are_read(store, liver, tmp_path):
+    (tmp_path / "mine.csv").write_text("gene,copy\n'007',AS ( COPY\n")
+    rows = store.sql(
+        "CREATE OR REPLACE TEMP MACRO twice(x) AS 2 * x; "
+        "(SELECT copy AS query, twice(2) AS install FROM read_csv(?) WHERE copy = 'AS ( COPY')",
+        [str(tmp_path / "mine.csv")],
+    )
+    assert rows.to_pylist() == [{"query": "AS ( COPY", "install": 4}]
 
 
 def test_mistakes_are_named(cli, store, liver):

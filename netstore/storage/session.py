@@ -156,6 +156,9 @@ def _connect(workers: Workers, spill: str) -> duckdb.DuckDBPyConnection:
         "temp_directory": spill,
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
+        "extension_directories": [spill],
+        "allow_extension_repositories": "forbidden",
+        "allow_persistent_secrets": False,
         "python_enable_replacements": False,
     }
     if workers.memory is not None:
