@@ -14,7 +14,9 @@ from made import put, put_genes, put_network
 from netstore.errors import LimitError
 from netstore.export.artifact import export_artifact
 from netstore.export.graph import to_networkx, to_sparse
+from netstore.export.query import export_query
 from netstore.formats import workbook
+from netstore.formats.table import read_table
 from netstore.ingest.annotation import ingest_annotation
 from netstore.storage.schema import kinds
 from netstore.store import Store
@@ -55,10 +57,10 @@ def test_cytoscape_tables(cli, tmp_path):
     edges, nodes = (
         (tmp_path / name).read_text().splitlines() for name in ("net.csv", "net.nodes.csv")
     )
-    assert edges == ["source,target,weight", "<script>,=1+1,0.5", "<script>,a'b,-0.25"]
+    assert edges == ["source,target,weight", "<script>,'=1+1,0.5", "<script>,a'b,-0.25"]
     assert nodes[0::3] == [
         "name,symbol,biotype,degree,strength,module",
-        "=1+1,XIST,lncRNA,1,0.5,blue",
+        "'=1+1,XIST,lncRNA,1,0.5,blue",
     ]
 
 
@@ -67,6 +69,34 @@ def test_a_workbook_holds_text_and_no_formula(cli, tmp_path):
     sheet = zipfile.ZipFile(tmp_path / "net.xlsx").read("xl/worksheets/sheet1.xml").decode()
     assert "<t>=1+1</t>" in sheet
     assert "<f>" not in sheet
+
+
+FORMULAS = ["=1+1", "@SUM(A1)", '=HYPERLINK("x","y")', "+A1", "-2+3", "-cmd|'/c x'!A0", "=", "'=x"]
+FORMULAS += ["''-x", "\t=1", "\r@x"]
+NO_FORMULAS = ["-", "+/+", "-/-", "+;-", "-1", "+2.5e-3", "-.5", "a=b", "'x", "'", "'-1", "5'-UTR"]
+
+
+@pytest.mark.parametrize(("format", "separator"), [("csv", ","), ("tsv", "\t")])
+def test_no_text_becomes_a_formula(cli, store, tmp_path, format, separator):
+    cells, file = [*FORMULAS, *NO_FORMULAS], tmp_path / f"x.{format}"
+    export_query(store, 'SELECT unnest(?) AS "=name", -0.5::DOUBLE AS "-1"', file, [cells])
+    with file.open(newline="") as written:
+        rows = list(csv.reader(written, delimiter=separator))
+    expected = [*(f"'{cell}" for cell in FORMULAS), *NO_FORMULAS]
+    assert rows == [["'=name", "-1"], *([cell, "-0.5"] for cell in expected)]
+    table = read_table(file, header=True)
+    assert table.names == ["=name", "-1"]
+    assert table.text(0).to_pylist() == [cell.strip() for cell in cells]
+    assert cli("sql", "SELECT '=1' AS \"@x\"", "--format", format).stdout == "'@x\n'=1\n"
+
+
+def test_other_formats_hold_text_exactly(store, tmp_path):
+    cells, query = ["=1+1", "'=x"], "SELECT unnest(?) AS gene"
+    for name in ("x.parquet", "x.xlsx"):
+        file = export_query(store, query, tmp_path / name, [cells])
+        assert read_table(file).text(0).to_pylist() == cells
+    file = export_query(store, query, tmp_path / "x.json", [cells])
+    assert [row["gene"] for row in json.loads(file.read_text())] == cells
 
 
 def test_a_table_too_long_for_a_worksheet_leaves_no_file(store, tmp_path, monkeypatch):

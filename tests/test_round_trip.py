@@ -22,6 +22,7 @@ AWKWARD = [
     *("nan", "NA", "007", "1e5", "01005", "295", "1.50", "SPAC9.01", "2-Sep", "TRUE", "-", "0"),
     *("=1+1", "<script>", "a'b", "../x", "<r>&</r>", "_x0041_", "#1", "!x", '"q"', '5"', "a\\b"),
     *("a b", "a,b", "a;b", "a\tb", "a\nb", "Müller", "基因", "http://x.org"),
+    *("'=1", "@x", "-x", "+/-", "'-"),
 ]
 ids = st.sampled_from(AWKWARD) | st.text("ab1,;\" '#", min_size=1, max_size=4).map("x{}y".format)
 TABLES = ["x.tsv", "x.csv", "x.csv.gz", "x.parquet", "x.xlsx"]

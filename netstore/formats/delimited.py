@@ -6,6 +6,7 @@ from typing import TextIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from netstore.formats.formulas import MAY_NEED_GUARD, guarded
 from netstore.formats.results import as_json, python_rows
 
 # A cell that starts with `#` or `!` would make its line a comment.
@@ -26,7 +27,11 @@ def write_delimited(
                 *columns, separator, null_handling="replace", null_replacement=missing
             )
             # A lone empty cell would make a blank line, which readers skip.
-            out.write("".join((line or '""') + "\n" for line in lines.to_pylist()))
+            lines = pc.if_else(pc.equal(lines, ""), '""', lines)
+            out.write(
+                pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_py()
+            )
+            out.write("\n")
 
 
 def write_lines(lines: Iterable[Sequence[str]], out: TextIO, separator: str = "\t") -> None:
@@ -42,9 +47,11 @@ def _text(column: pa.Array, separator: str) -> pa.Array:
         values = (value for (value,) in python_rows([pa.record_batch([column], [""])]))
         column = pa.array(map(_from_python, values), pa.string())
     column = column.cast(pa.string())
-    awkward = pc.match_substring_regex(column, _NEEDS_QUOTES[separator])
-    if not pc.any(awkward).as_py():
+    needs_quotes = _NEEDS_QUOTES[separator]
+    if not pc.any(pc.match_substring_regex(column, f"{needs_quotes}|{MAY_NEED_GUARD}")).as_py():
         return column
+    column = guarded(column)
+    awkward = pc.match_substring_regex(column, needs_quotes)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
     return pc.if_else(awkward, quoted, column)
 

@@ -1,6 +1,7 @@
 """A text file or a worksheet as rows of cells, of any length. `table.py` finds the table in them.
 
-Cells are unquoted and trimmed, and otherwise exactly as written. Blank rows are left out.
+Cells are unquoted, trimmed and rid of the guard of `formulas.py`, and otherwise exactly as written.
+Blank rows are left out.
 """
 
 import itertools
@@ -17,6 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
+from netstore.formats.formulas import MAY_HAVE_GUARD, unguarded
 from netstore.formats.text import Lines, read_lines, signature
 from netstore.formats.workbook import is_workbook, read_worksheet
 from netstore.model import Integers, Mapper, Mask
@@ -196,6 +198,8 @@ def _split(lines: Lines, separator: str) -> Block:
         cells = pa.concat_arrays([cells, pa.array(records, _CELLS)]).take(order[keep])
         numbers, marked = numbers[keep], marked[keep]
     trimmed = pc.utf8_trim_whitespace(cells.values)
+    if pc.any(pc.match_substring_regex(text, MAY_HAVE_GUARD)).as_py():
+        trimmed = pc.utf8_trim_whitespace(unguarded(trimmed))
     return Block(numbers, pa.ListArray.from_arrays(cells.offsets, trimmed), marked)
 
 
