@@ -19,7 +19,7 @@ sums AS (
         count(y) AS degree_b,
         count(*) FILTER (x < 0) AS negative_a,
         count(*) FILTER (y < 0) AS negative_b,
-        count(*) FILTER (agrees) AS agreeing_edges,
+        count(*) FILTER (agrees) AS n_agreeing_edges,
         count(*) AS union_edges,
         sum(abs(x)) AS strength_a,
         sum(abs(y)) AS strength_b,

@@ -13,7 +13,7 @@ CREATE MACRO _unmistakable(pasted_argument) AS (
     END
     FROM (
         SELECT
-            caught, caught AS alignment, caught AS annotation, caught AS comparison,
+            caught, caught AS alignment, caught AS annotation, caught AS conservation_set,
             caught AS dataset, caught AS differential, caught AS embedding, caught AS gene,
             caught AS gene_a, caught AS gene_b, caught AS id, caught AS kind, caught AS module_set,
             caught AS name, caught AS neighbor, caught AS network, caught AS prediction,

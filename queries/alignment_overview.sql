@@ -8,9 +8,9 @@ SELECT
     round(distance, 3) AS distance,
     round(null_distance, 3) AS null_distance,
     n_anchors,
-    held_out,
-    recovered,
-    recovered_top_10
+    n_held_out,
+    n_recovered,
+    n_recovered_top_10
 FROM alignments
 WHERE alignment = alignment_name AND _stored('alignment', alignment_name)
 ORDER BY alignments.distance, network_a, network_b;

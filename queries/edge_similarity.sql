@@ -8,15 +8,15 @@ CREATE MACRO edge_similarity(first_network, second_network, shared_genes := fals
 WITH
 totals AS (
     SELECT
-        count(*) FILTER (union_edges > 0) AS connected_genes,
-        coalesce(sum(degree_a) // 2, 0)::BIGINT AS edges_a,
-        coalesce(sum(degree_b) // 2, 0)::BIGINT AS edges_b,
+        count(*) FILTER (union_edges > 0) AS n_connected_genes,
+        coalesce(sum(degree_a) // 2, 0)::BIGINT AS n_edges_a,
+        coalesce(sum(degree_b) // 2, 0)::BIGINT AS n_edges_b,
         sum(negative_a) / 2 AS negative_edges_a,
         sum(negative_b) / 2 AS negative_edges_b,
-        coalesce(sum(agreeing_edges) // 2, 0)::BIGINT AS agreeing,
+        coalesce(sum(n_agreeing_edges) // 2, 0)::BIGINT AS agreeing,
         nullif(sum(union_edges) / 2, 0) AS either,
         sum(agreeing_weight) / nullif(sum(union_weight), 0) AS weighted_jaccard,
-        avg(agreeing_edges / nullif(union_edges, 0)) AS local_jaccard,
+        avg(n_agreeing_edges / nullif(union_edges, 0)) AS local_jaccard,
         avg(agreeing_weight / nullif(union_weight, 0)) AS weighted_local_jaccard
     FROM _gene_agreement(first_network, second_network, shared_genes)
 ),
@@ -24,9 +24,9 @@ with_chance AS (
     SELECT
         *,
         (
-            (edges_a - negative_edges_a) * (edges_b - negative_edges_b)
+            (n_edges_a - negative_edges_a) * (n_edges_b - negative_edges_b)
             + negative_edges_a * negative_edges_b
-        ) / nullif(connected_genes * (connected_genes - 1) / 2, 0) AS chance
+        ) / nullif(n_connected_genes * (n_connected_genes - 1) / 2, 0) AS chance
     FROM totals
 )
 SELECT
@@ -35,9 +35,9 @@ SELECT
     (agreeing - chance) / (either + chance) AS adjusted_jaccard,
     local_jaccard,
     weighted_local_jaccard,
-    edges_a,
-    edges_b,
-    agreeing AS agreeing_edges,
-    connected_genes
+    n_edges_a,
+    n_edges_b,
+    agreeing AS n_agreeing_edges,
+    n_connected_genes
 FROM with_chance
 WHERE _stored('network', first_network) AND _stored('network', second_network);

@@ -14,8 +14,8 @@ by_sample AS MATERIALIZED (
 figures AS (
     SELECT 1 AS place, 'gene mean' AS statistic, mean AS figure FROM by_gene
     UNION ALL SELECT 2, 'gene sd', sd FROM by_gene
-    UNION ALL SELECT 3, 'zeros a gene', zeros FROM by_gene
-    UNION ALL SELECT 4, 'missing a gene', missing FROM by_gene
+    UNION ALL SELECT 3, 'zeros a gene', n_zeros FROM by_gene
+    UNION ALL SELECT 4, 'missing a gene', n_missing FROM by_gene
     UNION ALL SELECT 5, 'sample total', total FROM by_sample
     UNION ALL SELECT 6, 'sample median', middle FROM by_sample
     UNION ALL SELECT 7, 'size factor', size_factor FROM samples WHERE dataset = dataset_name

@@ -5,11 +5,11 @@
 CREATE MACRO gene_similarity(first_network, second_network, shared_genes := false) AS TABLE
 SELECT
     gene,
-    agreeing_edges / union_edges AS local_jaccard,
+    n_agreeing_edges / union_edges AS local_jaccard,
     agreeing_weight / nullif(union_weight, 0) AS weighted_local_jaccard,
     degree_a,
     degree_b,
-    agreeing_edges
+    n_agreeing_edges
 FROM _gene_agreement(first_network, second_network, shared_genes)
 WHERE union_edges > 0 AND _stored('network', first_network) AND _stored('network', second_network)
-ORDER BY local_jaccard DESC, agreeing_edges DESC, gene;
+ORDER BY local_jaccard DESC, n_agreeing_edges DESC, gene;

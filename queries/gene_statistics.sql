@@ -6,8 +6,8 @@ SELECT
     gene,
     avg(value) AS mean,
     stddev_samp(value) AS sd,
-    count(*) FILTER (value = 0) AS zeros,
-    count(*) - count(value) AS missing
+    count(*) FILTER (value = 0) AS n_zeros,
+    count(*) - count(value) AS n_missing
 FROM expression
 WHERE dataset = dataset_name AND _stored('expression', dataset_name)
 GROUP BY gene;

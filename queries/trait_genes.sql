@@ -3,13 +3,13 @@
 -- `level` that `module_traits` gives for the module. It is a plain correlation, and no test.
 --
 --   SELECT * FROM trait_genes('demo', 'sex') WHERE module = '1' LIMIT 20
-CREATE MACRO trait_genes(study_name, trait_name) AS TABLE
+CREATE MACRO trait_genes(trait_study_name, trait_name) AS TABLE
 WITH studied AS MATERIALIZED (
-    SELECT dataset AS studied_dataset FROM trait_studies WHERE trait_study = study_name
+    SELECT dataset AS studied_dataset FROM trait_studies WHERE trait_study = trait_study_name
 ),
 members AS (
     SELECT module, gene, kme.kme, hub_rank FROM kme
-    WHERE trait_study = study_name AND hub_rank IS NOT NULL
+    WHERE trait_study = trait_study_name AND hub_rank IS NOT NULL
 ),
 outcomes AS (
     SELECT
@@ -22,7 +22,7 @@ outcomes AS (
         END AS outcome
     FROM module_traits
     JOIN traits USING (trait)
-    WHERE trait_study = study_name AND trait = trait_name AND dataset = (FROM studied)
+    WHERE trait_study = trait_study_name AND trait = trait_name AND dataset = (FROM studied)
 ),
 correlated AS (
     SELECT module, gene, kme, hub_rank, level, count(*) AS n, corr(value, outcome) AS r
@@ -35,5 +35,5 @@ correlated AS (
 SELECT module, gene, symbol, kme, hub_rank, level, n, CASE WHEN isfinite(r) THEN r END AS trait_r
 FROM correlated
 LEFT JOIN gene_names ON id = stable_id(gene)
-WHERE _tested_trait(study_name, trait_name)
+WHERE _tested_trait(trait_study_name, trait_name)
 ORDER BY abs(trait_r) DESC NULLS LAST, module, gene;

@@ -1,9 +1,9 @@
 -- The ten clearest associations between a module and a trait.
 --
 --   SELECT * FROM traits_overview('demo')
-CREATE MACRO traits_overview(study_name) AS TABLE
+CREATE MACRO traits_overview(trait_study_name) AS TABLE
 SELECT module, trait, level, n, r, p_value, fdr
 FROM module_traits
-WHERE trait_study = study_name AND _stored('traits', study_name)
+WHERE trait_study = trait_study_name AND _stored('traits', trait_study_name)
 ORDER BY p_value NULLS LAST, module, trait
 LIMIT 10;

@@ -11,9 +11,9 @@ CREATE TABLE alignments (
     method VARCHAR,
     n_matches INTEGER,  -- anchors included
     n_anchors INTEGER,
-    held_out INTEGER,  -- known pairs that were not anchors
-    recovered INTEGER,  -- those of them that were matched
-    recovered_top_10 INTEGER,  -- those matched, or among their gene's first 10 candidates
+    n_held_out INTEGER,  -- known pairs that were not anchors
+    n_recovered INTEGER,  -- those of them that were matched
+    n_recovered_top_10 INTEGER,  -- those matched, or among their gene's first 10 candidates
     recovered_by_chance DOUBLE,  -- what a random matching would recover
     anchor_distance DOUBLE,  -- of anchors left out of the fit; null with fewer than four
     anchor_random_distance DOUBLE,  -- of 1,000 random sets of genes in their place
@@ -40,7 +40,7 @@ CREATE TABLE match_candidates (
     gene_a VARCHAR,
     gene_b VARCHAR,
     rank INTEGER,
-    share FLOAT  -- of the soft matching; a gene's shares sum to at most 1
+    share DOUBLE  -- of the soft matching; a gene's shares sum to at most 1
 );
 
 -- The pairs known beforehand to be one gene: the anchors, and those that were held out.
@@ -51,7 +51,7 @@ CREATE TABLE known_pairs (
     gene_a VARCHAR,
     gene_b VARCHAR,
     is_anchor BOOLEAN,
-    is_matched BOOLEAN,
+    matched BOOLEAN,
     rank INTEGER,  -- of gene_b among gene_a's candidates; null if it is not one of them
     distance DOUBLE  -- null if either gene has no edge
 );

@@ -3,7 +3,7 @@
 -- How well each pair of orthologs keeps its co-expression partners, sorted by gene.
 -- A pair with a constant gene has no row.
 CREATE TABLE conservation (
-    comparison VARCHAR,
+    conservation_set VARCHAR,
     dataset_a VARCHAR,
     dataset_b VARCHAR,
     gene_a VARCHAR,

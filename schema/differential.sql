@@ -20,7 +20,7 @@ CREATE TABLE differential_edges (
     gene_b VARCHAR,
     r_1 FLOAT,
     r_2 FLOAT,
-    z FLOAT,         -- Fisher's; positive where r_1 is the higher
+    z DOUBLE,        -- Fisher's; positive where r_1 is the higher
     p_value DOUBLE,  -- from the normal distribution, whatever the test
     fdr DOUBLE       -- by the test; the family is all pairs of genes
 );

@@ -7,7 +7,7 @@ CREATE TABLE datasets (
     unit VARCHAR,       -- counts, linear or log
     n_genes INTEGER,
     n_samples INTEGER,
-    adjusted_for VARCHAR,  -- what was regressed out; null if nothing was
+    adjusted_for VARCHAR[],  -- what was regressed out; null if nothing was
     lost_df INTEGER        -- the degrees of freedom that this takes from each test
 );
 

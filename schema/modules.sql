@@ -49,5 +49,5 @@ CREATE TABLE bicluster_cells (
     bin_b INTEGER,
     cluster_a INTEGER,
     cluster_b INTEGER,
-    distance FLOAT
+    distance DOUBLE
 );

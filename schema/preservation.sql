@@ -6,7 +6,7 @@ CREATE TABLE preservations (
     module_set VARCHAR,
     reference VARCHAR,  -- the data set that the modules come from
     dataset VARCHAR,    -- the data set that they are looked for in
-    orthologs VARCHAR,  -- null if the two have the same ids
+    ortholog_set VARCHAR,  -- null if the two have the same ids
     n_genes INTEGER,    -- the genes that vary in both
     permutations INTEGER
 );

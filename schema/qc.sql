@@ -14,11 +14,11 @@ CREATE TABLE qc_samples (
     qc VARCHAR,
     sample VARCHAR,
     library_size DOUBLE,     -- total counts; null unless the data set is, or was made from, counts
-    genes_detected INTEGER,  -- genes with a value, which for counts and linear values is above 0
-    missing INTEGER,         -- genes with no value
+    n_detected INTEGER,  -- genes with a value, which for counts and linear values is above 0
+    n_missing INTEGER,         -- genes with no value
     distance DOUBLE,         -- root mean square difference from its nearest samples, in logs
     distance_z DOUBLE,       -- the same as a robust z among the samples
-    outlier BOOLEAN,
+    is_outlier BOOLEAN,
     reason VARCHAR           -- why it is an outlier; null if it is none
 );
 

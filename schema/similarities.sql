@@ -11,11 +11,11 @@ CREATE TABLE similarities (
     adjusted_jaccard DOUBLE,
     local_jaccard DOUBLE,
     weighted_local_jaccard DOUBLE,
-    edges_a BIGINT,
-    edges_b BIGINT,
-    agreeing_edges BIGINT,
-    connected_genes INTEGER,
-    common_genes INTEGER,           -- the genes, or one-to-one orthologs, that both have
+    n_edges_a BIGINT,
+    n_edges_b BIGINT,
+    n_agreeing_edges BIGINT,
+    n_connected_genes INTEGER,
+    n_shared_genes INTEGER,           -- the genes, or one-to-one orthologs, that both have
     shared_genes BOOLEAN,           -- only edges among those were compared
     ortholog_set VARCHAR,           -- null if genes were paired by id
     revision_a VARCHAR,

@@ -4,11 +4,11 @@
 CREATE TABLE network_statistics (
     statistics VARCHAR,
     network VARCHAR,
-    genes VARCHAR,           -- 'all', or 'linked' for those with an edge, as GCEN counts
+    among VARCHAR,           -- 'all' genes, or 'connected' for those with an edge, as GCEN counts
     n_genes INTEGER,
     n_edges BIGINT,
-    components INTEGER,
-    largest_component INTEGER,
+    n_components INTEGER,
+    largest_component_size INTEGER,
     density DOUBLE,          -- the share of pairs that are linked
     mean_degree DOUBLE,
     centralization DOUBLE,   -- Freeman's: 0 for equal degrees, 1 for a star
@@ -23,6 +23,6 @@ CREATE TABLE node_statistics (
     network VARCHAR,
     gene VARCHAR,
     component INTEGER,  -- numbered from 1, the largest first
-    triangles BIGINT,
+    n_triangles BIGINT,
     clustering DOUBLE   -- the share of pairs of its neighbours that are linked; 0 below degree 2
 );

@@ -57,7 +57,7 @@ def put_the_rest(store):
     netstore.compute_similarity(store)
     netstore.compute_conservation(store, "liver", "kidney")
     netstore.compute_embedding(store, "liver", dimensions=4)
-    alignment = netstore.compute_alignment(store, ["liver", "kidney"], dimensions=4, nulls=1)
+    alignment = netstore.compute_alignment(store, ["liver", "kidney"], dimensions=4, null_repeats=1)
     netstore.compute_biclusters(store, alignment, clusters=3)
 
 

@@ -60,7 +60,7 @@ def test_values_are_least_squares_residuals_about_their_mean(store):
     assert np.ptp(found.values[5]) == np.ptp(found.values[6]) == 0
     assert store.sql(
         "SELECT adjusted_for, lost_df FROM datasets WHERE dataset = 'y'"
-    ).to_pylist() == [{"adjusted_for": "day, age", "lost_df": 3}]
+    ).to_pylist() == [{"adjusted_for": ["day", "age"], "lost_df": 3}]
 
 
 def test_a_planted_batch_shows_in_qc_and_is_gone_after_adjusting(store, caplog):

@@ -22,7 +22,7 @@ FEW_WALKS = {"method": "word2vec", "walks": 40, "dimensions": 16}
 def hidden_pair(store, first, second, anchors=ANCHORS, seed=0, **settings):
     put_named(store, "a", first)
     old_name = put_hidden(store, "b", second, anchors, seed)
-    options = {"nulls": 1, "replace": True} | settings
+    options = {"null_repeats": 1, "replace": True} | settings
     return compute_alignment(store, ["a", "b"], anchors=ids(anchors), **options), old_name
 
 
@@ -86,15 +86,15 @@ def test_look_alikes_are_ambiguous_and_not_matched_by_name(store):
     put_named(store, "a", star), put_named(store, "b", star)
     alignment = compute_alignment(store, ["a", "b"], anchors=ids([0]))
     ambiguity = alignment.table("matches")["ambiguity"].to_numpy()
-    assert only_row(alignment)["recovered"] <= 2 + 5
+    assert only_row(alignment)["n_recovered"] <= 2 + 5
     assert ambiguity[0] == 0 and ambiguity[1:41].min() >= 0.97 and ambiguity[41:].max() < 0.1
 
 
 def test_unrelated_networks_are_at_chance_and_at_their_null(store, caplog):
     put_named(store, "a", measured()), put_named(store, "b", measured(truth=1))
-    row = only_row(compute_alignment(store, ["a", "b"], nulls=5))
-    assert (row["n_anchors"], row["held_out"], row["recovered_by_chance"]) == (50, 150, 1)
-    assert row["recovered"] <= 5 and row["recovered_top_10"] <= 22
+    row = only_row(compute_alignment(store, ["a", "b"], null_repeats=5))
+    assert (row["n_anchors"], row["n_held_out"], row["recovered_by_chance"]) == (50, 150, 1)
+    assert row["n_recovered"] <= 5 and row["n_recovered_top_10"] <= 22
     assert abs(row["distance"] - row["null_distance"]) < 4 * row["null_sd"]
     assert row["anchor_p_value"] > 0.05 and "may be arbitrary" in caplog.text
 
@@ -103,7 +103,7 @@ def test_every_pair_of_many_with_figures_that_sql_confirms(store, cli):
     put_named(store, "one", measured()), put_named(store, "other", measured(truth=1))
     smaller = [edge for edge in measured(noise=1) if edge[1] < 170]
     put_named(store, "two", [*smaller, (300, 301, 0.9), (301, 302, 0.8)], isolated=[180, 181])
-    cli("compute", "alignment", "one", "two", "other", "--name", "all", "--nulls", 1)
+    cli("compute", "alignment", "one", "two", "other", "--name", "all", "--null-repeats", 1)
     alignment = store.get("alignment", "all")
     near, *far = rows = alignment.table("alignments").to_pylist()
     assert [(row["network_a"], row["network_b"]) for row in rows] == [
@@ -112,30 +112,30 @@ def test_every_pair_of_many_with_figures_that_sql_confirms(store, cli):
         ("two", "other"),
     ]
     assert near["distance"] < min(near["null_distance"], *(row["distance"] for row in far))
-    assert near["recovered"] > 60 and near["anchor_p_value"] < 0.001
+    assert near["n_recovered"] > 60 and near["anchor_p_value"] < 0.001
     counted = store.sql(
         """SELECT avg(distance) AS distance, count(DISTINCT gene_a) AS n_matches,
             count(*) FILTER (is_anchor) AS n_anchors,
-            count(*) FILTER (gene_a = gene_b AND NOT is_anchor) AS recovered,
+            count(*) FILTER (gene_a = gene_b AND NOT is_anchor) AS n_recovered,
             count(DISTINCT gene_b) AS partners,
             avg(ambiguity) FILTER (gene_a = gene_b) < avg(ambiguity) FILTER (gene_a <> gene_b) AS ok
         FROM matches WHERE network_b = 'two'"""
     ).to_pylist()[0]
     assert counted.pop("ok") and counted.pop("partners") == 173 == near["n_matches"]
     assert counted == pytest.approx({key: near[key] for key in counted})
-    assert near["held_out"] == 172 - near["n_anchors"]
+    assert near["n_held_out"] == 172 - near["n_anchors"]
     in_top = store.sql(
         """SELECT gene_a FROM match_candidates WHERE network_b = 'two' AND gene_a = gene_b
         UNION SELECT gene_a FROM matches
         WHERE network_b = 'two' AND gene_a = gene_b AND NOT is_anchor"""
     )
-    assert len(in_top) == near["recovered_top_10"]
+    assert len(in_top) == near["n_recovered_top_10"]
     assert "null_distance" in cli("show", "all").stdout
 
 
 def test_the_order_of_the_arguments_only_turns_the_result(store):
     put_named(store, "a", measured()), put_named(store, "b", measured(150, noise=1))
-    one, other = (compute_alignment(store, list(pair), nulls=1) for pair in ("ab", "ba"))
+    one, other = (compute_alignment(store, list(pair), null_repeats=1) for pair in ("ab", "ba"))
     turned = other.table("matches", ["gene_b", "gene_a"]).sort_by("gene_b")
     assert turned.columns == one.table("matches", ["gene_a", "gene_b"]).columns
     assert only_row(one)["distance"] == only_row(other)["distance"]

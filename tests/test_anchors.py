@@ -18,7 +18,7 @@ def store(store):
 
 
 def anchors_of(store, *networks, **settings):
-    alignment = compute_alignment(store, networks, nulls=1, replace=True, **settings)
+    alignment = compute_alignment(store, networks, null_repeats=1, replace=True, **settings)
     rows = alignment.table("matches").to_pylist()
     return [(row["gene_a"], row["gene_b"]) for row in rows if row["is_anchor"]]
 
@@ -38,7 +38,7 @@ def test_a_list_with_unknown_and_isolated_genes(store, tmp_path, cli):
     said = cli("compute", "alignment", "a", "b", "--anchors", tmp_path / "list.txt").stderr
     assert "Found 3 of the 4 anchors" in said and "none" in said and "1 anchor with no edge" in said
     row = only_row(store.get("alignment", "a_b"))
-    assert (row["n_anchors"], row["held_out"], row["recovered"]) == (2, 39, 38)
+    assert (row["n_anchors"], row["n_held_out"], row["n_recovered"]) == (2, 39, 38)
 
 
 def test_columns_follow_the_arguments_and_spare_rows_are_held_out(store, tmp_path):
@@ -46,7 +46,7 @@ def test_columns_follow_the_arguments_and_spare_rows_are_held_out(store, tmp_pat
     path.write_text("a,mouse\n" + "".join(f"{x},{y}\n" for x, y in with_mouse(range(10))))
     assert anchors_of(store, "a", "mouse", anchors=path) == with_mouse(range(10))
     row = only_row(compute_alignment(store, ["a", "mouse"], anchors=path, n_anchors=6, name="six"))
-    assert (row["n_anchors"], row["held_out"], row["recovered"]) == (6, 4, 4)
+    assert (row["n_anchors"], row["n_held_out"], row["n_recovered"]) == (6, 4, 4)
     with pytest.raises(InputError, match="order of the arguments"):
         anchors_of(store, "mouse", "a", anchors=path)
     with pytest.raises(InputError, match="2 columns, for 3 networks"):
@@ -55,7 +55,7 @@ def test_columns_follow_the_arguments_and_spare_rows_are_held_out(store, tmp_pat
 
 def test_shared_ids_are_not_known_pairs_where_the_anchors_say_otherwise(store):
     pairs = {"a": ids([1, 2, 3]), "b": ids([4, 5, 6])}
-    assert only_row(compute_alignment(store, ["a", "b"], anchors=pairs))["held_out"] == 0
+    assert only_row(compute_alignment(store, ["a", "b"], anchors=pairs))["n_held_out"] == 0
     with pytest.raises(InputError, match="several partners to G0001"):
         anchors_of(store, "a", "b", anchors={"a": ids([1, 1]), "b": ids([1, 2])})
 
@@ -65,7 +65,7 @@ def test_one_to_one_orthologs_alone_or_with_terms_or_a_list(store):
     put(store, "orthologs", "o", lambda draft: write_orthologs(draft, rows))
     drawn = anchors_of(store, "a", "mouse", orthologs="o")
     assert len(drawn) == 14 and set(drawn) < set(with_mouse(range(1, 30)))
-    assert only_row(store.get("alignment", "a_mouse"))["recovered"] == 15
+    assert only_row(store.get("alignment", "a_mouse"))["n_recovered"] == 15
     put_annotation(store, "go", {"T1": ids(range(4)), "T2": ids([8, 35]), "T3": ids([9])})
     by_term = {"annotation": "go", "anchor_terms": ["T1", "Name of T2"], "orthologs": "o"}
     assert anchors_of(store, "a", "mouse", **by_term) == with_mouse([1, 2, 3, 8])

@@ -29,7 +29,7 @@ def test_genes_that_changed_module_are_a_far_bicluster_with_their_term(store, cl
     put_named(store, "b", correlated_edges(moved, 20))
     put_annotation(store, "go", {"moved": ids(range(10)), "all": ids(range(120))})
     alignment = compute_alignment(
-        store, ["a", "b"], anchors=ids(range(10, 120, 30)) + ids(range(11, 120, 30)), nulls=1
+        store, ["a", "b"], anchors=ids(range(10, 120, 30)) + ids(range(11, 120, 30)), null_repeats=1
     )
     cli("compute", "biclusters", "a_b", "--clusters", 4)
     cli("compute", "enrichment", "a_b", "--annotation", "go")
@@ -56,7 +56,7 @@ def test_genes_that_changed_module_are_a_far_bicluster_with_their_term(store, cl
 def test_a_pair_of_many_and_more_clusters_than_genes(store):
     for name in "abc":
         put_named(store, name, [(0, 1), (1, 2), (2, 3), (3, 4)])
-    compute_alignment(store, list("abc"), name="all", nulls=1)
+    compute_alignment(store, list("abc"), name="all", null_repeats=1)
     with pytest.raises(ParameterError, match="--pair a --pair b"):
         compute_biclusters(store, "all")
     result = compute_biclusters(store, "all", pair=["c", "b"])

@@ -56,7 +56,7 @@ def test_resampling_permutations_and_alignment_are_the_same_on_the_cluster(clust
         (netstore.compute_support, ["d"], {"repeats": 3}),
         (netstore.compute_preservation, ["d", "e"], {}),
         (netstore.compute_differential, ["d", "e"], {}),
-        (netstore.compute_alignment, [["d", "e"]], {"nulls": 1}),
+        (netstore.compute_alignment, [["d", "e"]], {"null_repeats": 1}),
     ]:
         here = step(store, *arguments, name="here", **settings)
         assert_same_tables(here, step(remote, *arguments, name="there", **settings))

@@ -100,7 +100,7 @@ def test_similarity_through_orthologs(store, orthologs, caplog):
     compute_similarity(store)
     rows = current(store)
     assert_as_live(store, rows["human", "mouse"], "human", "renamed", shared_genes=True)
-    assert rows["human", "mouse"]["common_genes"] == 18
+    assert rows["human", "mouse"]["n_shared_genes"] == 18
     assert rows["mouse", "renamed"]["weighted_jaccard"] == 1
     store.remove("orthologs", "pairs")
     assert list(current(store)) == [("human", "renamed")]

@@ -96,7 +96,7 @@ def test_stored_splits_reproduce_the_stored_measures(store):
 
     genes = frame(study, "consistency_genes")
     local = frame(study, "consistency").pivot("measure", index="repeat", values="value")
-    total = (local["local_jaccard"] * local["connected_genes"]).sum()
+    total = (local["local_jaccard"] * local["n_connected_genes"]).sum()
     assert (genes["local_jaccard"] * genes["n_repeats"]).sum() == pytest.approx(total)
 
 
@@ -247,7 +247,7 @@ def test_yeast_splits_agree_with_cogent(store, shared):
     settings = {"method": ["pearson", "kendall"], "density": 0.1, "shared": 0.5, "repeats": 100}
     ours = frame(compute_consistency(store, dataset, **settings), "consistency")
     names = {
-        "nodeCount": "connected_genes",
+        "nodeCount": "n_connected_genes",
         "globalSimilarity": "global_jaccard",
         "localSimilarity": "local_jaccard",
         "corSimilarity": "degree_pearson",

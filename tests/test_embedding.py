@@ -56,9 +56,11 @@ def test_only_an_alignment_lets_two_networks_be_compared(store):
     with pytest.raises(NetstoreError, match="one space"):
         store.query("nearest_genes", "a", "G0050", "b")
     anchors = {"a": [f"G{one:04}" for one in range(9)], "b": [f"m{one:04}" for one in range(9)]}
-    compute_alignment(store, ["a", "b"], anchors=anchors, nulls=1)
+    compute_alignment(store, ["a", "b"], anchors=anchors, null_repeats=1)
     assert store.query("nearest_genes", "a", "G0050", "b")["gene"][0].as_py() == "m0050"
-    compute_alignment(store, ["a", "b"], anchors=anchors, nulls=1, refine=False, name="plain")
+    compute_alignment(
+        store, ["a", "b"], anchors=anchors, null_repeats=1, refine=False, name="plain"
+    )
     with pytest.raises(NetstoreError, match="a_b, plain"):
         store.query("nearest_genes", "b", "m0050", "a")
     rows = store.query("nearest_genes", "b", "m0050", "a", space_name="a_b")

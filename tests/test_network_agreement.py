@@ -48,7 +48,7 @@ def test_edge_measures(store, seed):
         "adjusted_jaccard": (agreeing.sum() - chance) / (either.sum() + chance),
         "local_jaccard": local.mean(),
         "weighted_local_jaccard": weighted.mean(),
-        "connected_genes": linked.sum(),
+        "n_connected_genes": linked.sum(),
     }
     agreement = EdgeAgreement(*networks)
     in_numpy = agreement.basics() | agreement.details(np.random.default_rng(0))
@@ -143,7 +143,7 @@ def test_yeast_pearson_against_kendall_equals_cogent(store, shared):
     edges = store.query("edge_similarity", "pearson", "kendall").to_pylist()[0]
     degree = store.query("node_similarity", "pearson", "kendall").to_pylist()[0]
     for name, ours in {
-        "node_count": edges["connected_genes"],
+        "node_count": edges["n_connected_genes"],
         "global_jaccard": edges["global_jaccard"],
         "mean_local_jaccard": edges["local_jaccard"],
         "degree_pearson": degree["pearson"],

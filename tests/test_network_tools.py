@@ -113,11 +113,11 @@ def test_merge_options(store, cli):
     put_network(store, "y", [("b", "c", -0.5), ("c", "d", -1), ("B", "d", 0.9)], genes=["z"])
     assert "sign of 1 pair" in cli("compute", "merge", "x", "y").stderr
     assert read_genes(store.get("network", "x+y")) == ["B", "a", "b", "c", "d", "z"]
-    mean = compute_merge(store, ["x", "y"], name="m", method="mean", min_support=2)
+    mean = compute_merge(store, ["x", "y"], name="m", method="mean", min_networks=2)
     assert edges_of(mean) == [("b", "c", -0.375)]
     strong = compute_merge(store, ["x", "y"], name="s", min_weight=0.9)
     assert edges_of(strong) == [("B", "d", pytest.approx(0.9)), ("a", "b", 1), ("c", "d", -1)]
-    for names, options in [(["x"], {}), (["x", "x"], {}), (["x", "y"], {"min_support": 3})]:
+    for names, options in [(["x"], {}), (["x", "x"], {}), (["x", "y"], {"min_networks": 3})]:
         with pytest.raises(ParameterError):
             compute_merge(store, names, **options)
 
@@ -172,7 +172,7 @@ def test_a_shuffle_destroys_modules_and_ends_when_no_swap_is_legal(store, cli):
 
 
 STATISTICS = (
-    *("n_genes", "n_edges", "components", "largest_component", "density", "mean_degree"),
+    *("n_genes", "n_edges", "n_components", "largest_component_size", "density", "mean_degree"),
     *("centralization", "heterogeneity", "mean_clustering", "transitivity"),
 )
 
@@ -187,8 +187,10 @@ def test_statistics_equal_networkx(graph, isolated, words):
     )
     ours = topology.statistics(network, shape, isolated)
     graph.remove_nodes_from([] if isolated else list(nx.isolates(graph)))
-    assert ours["components"] == nx.number_connected_components(graph)
-    assert ours["largest_component"] == max(map(len, nx.connected_components(graph)), default=0)
+    assert ours["n_components"] == nx.number_connected_components(graph)
+    assert ours["largest_component_size"] == max(
+        map(len, nx.connected_components(graph)), default=0
+    )
     assert (ours["density"] or 0) == pytest.approx(nx.density(graph))
     assert (ours["transitivity"] or 0) == pytest.approx(nx.transitivity(graph))
     assert ours["mean_clustering"] == (

@@ -41,18 +41,18 @@ def orthologs(store: "Store", file: Path, **options: Any) -> None:
 @compute.command(
     epilog=example("netstore compute conservation human chimp --orthologs human_chimp")
 )
-@click.argument("first")
-@click.argument("second")
+@click.argument("dataset")
+@click.argument("other")
 @click.option("--orthologs", help="The stored orthologs to score.  [default: the shared ids]")
-@writes(ConservationParameters, default_name="FIRST_SECOND")
-def conservation(store: "Store", first: str, second: str, **options: Any) -> None:
+@writes(ConservationParameters, default_name="DATASET_OTHER")
+def conservation(store: "Store", dataset: str, other: str, **options: Any) -> None:
     """Score how well each ortholog keeps its co-expression partners.
 
-    FIRST and SECOND are normalised data sets, or networks that were built from them.
+    DATASET and OTHER are normalised data sets, or networks that were built from them.
     """
     from netstore.compute.conservation import compute_conservation
 
-    compute_conservation(store, first, second, **options)
+    compute_conservation(store, dataset, other, **options)
 
 
 @compute.command(

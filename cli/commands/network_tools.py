@@ -35,7 +35,7 @@ def ranking(store: "Store", network: str, **options: Any) -> None:
     compute_ranking(store, network, **options)
 
 
-@compute.command(epilog=example("netstore compute merge liver kidney heart --min-support 2"))
+@compute.command(epilog=example("netstore compute merge liver kidney heart --min-networks 2"))
 @click.argument("networks", nargs=-1, required=True, metavar="NETWORK NETWORK...")
 @writes(MergeParameters, default_name="theirs, joined by +")
 def merge(store: "Store", networks: tuple[str, ...], **options: Any) -> None:

@@ -43,7 +43,7 @@ def report(store: "Store", networks: tuple[str, ...], output: Path, replace: boo
     It works offline, and can be sent on as it is. It covers the whole store or, if networks are
     named, those and what was made from them and from their samples.
     """
-    netstore.write_report(store, output, networks, replace)
+    netstore.write_report(store, output, networks, replace=replace)
 
 
 @root.group(epilog=example("netstore plot enrichment liver -o enrichment.png"))
@@ -139,7 +139,7 @@ def consistency() -> None:
 
 
 @plot.command(epilog=example("netstore plot traits liver -o traits.png"))
-@click.argument("study", required=False)
+@click.argument("trait_study", required=False)
 @options_of(RowsParameters)
 @draws
 def traits() -> None:

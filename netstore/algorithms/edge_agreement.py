@@ -47,7 +47,7 @@ class EdgeAgreement:
             ),
             "coverage": float(np.mean([np.count_nonzero(d) for d in self.degrees])) / self._size,
             "edge_density": sum(sizes) / 2 / count_pairs(self._size),
-            "connected_genes": len(self._connected),
+            "n_connected_genes": len(self._connected),
         }
 
     def details(self, rng: np.random.Generator) -> dict[str, float]:

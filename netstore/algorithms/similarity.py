@@ -77,10 +77,10 @@ class Subject(Indexed):
             "adjusted_jaccard": float(ratio(n_agreeing - chance, n_union + chance)),
             "local_jaccard": _mean_ratio(agreeing, union),
             "weighted_local_jaccard": _mean_ratio(agreed, weight),
-            "edges_a": int(edges_a),
-            "edges_b": int(edges_b),
-            "agreeing_edges": int(n_agreeing),
-            "connected_genes": int(connected),
+            "n_edges_a": int(edges_a),
+            "n_edges_b": int(edges_b),
+            "n_agreeing_edges": int(n_agreeing),
+            "n_connected_genes": int(connected),
         }
 
 

@@ -99,8 +99,8 @@ def statistics(network: Network, shape: Topology, isolated: bool) -> dict[str, f
     return {
         "n_genes": n,
         "n_edges": n_edges,
-        "components": int(np.count_nonzero(sizes)),
-        "largest_component": int(sizes.max(initial=0)),
+        "n_components": int(np.count_nonzero(sizes)),
+        "largest_component_size": int(sizes.max(initial=0)),
         "density": over(n_edges, n * (n - 1) / 2),
         "mean_degree": over(2 * n_edges, n),
         "centralization": over((degree.max(initial=0) - degree).sum(), max(n - 1, 0) * (n - 2)),

@@ -50,7 +50,7 @@ class Ballot:
         """The votes for `genes` that pass the limits, and each one's number of voters.
 
         `linked` has a row for each of them, non-zero at its voters. A gene never votes for itself.
-        If `held_out`, it also leaves the background, just as if it had never been annotated.
+        If `n_held_out`, it also leaves the background, just as if it had never been annotated.
         """
         voters, terms = linked @ self._to_rows, self._memberships.matrix
         n_voters, n_passed, term, hits, log_p, fdr = _test(

@@ -35,7 +35,7 @@ class WalkBallot:
     def count(self, genes: Integers, held_out: bool = False) -> tuple[Votes, Integers]:
         """The best terms of `genes`, and how many annotated genes each one's walk reaches.
 
-        `held_out` genes are annotated ones, which are taken out of the base rates too.
+        `n_held_out` genes are annotated ones, which are taken out of the base rates too.
         """
         columns = np.arange(len(genes))
         starts = indicator(columns, genes, (len(genes), len(self._row_of)))

@@ -79,7 +79,7 @@ def compute_alignment(
             Named(one.name, list(side.genes), linked)
             for one, side, linked in zip(sources, source.sides, nodes, strict=True)
         ]
-        nulls = parameters.nulls_for(max(map(len, nodes)))
+        nulls = parameters.null_repeats_for(max(map(len, nodes)))
         runs = list(_runs(named, known, nulls, parameters.seed))
         results = _aligned(store, nodes, runs, parameters)
         rows = []
@@ -89,13 +89,13 @@ def compute_alignment(
             rows.append(write_alignment(draft, *described))
             _report(rows[-1])
         next(results, None)  # ends the progress bar
-        draft.parameters.update(nulls=nulls, n_anchors=[row["n_anchors"] for row in rows])
+        draft.parameters.update(null_repeats=nulls, n_anchors=[row["n_anchors"] for row in rows])
         if parameters.method == "word2vec":
             draft.parameters["walks"] = [parameters.walks_for(len(one)) for one in nodes]
         draft.summary.update(networks=len(sources), pairs=len(rows), method=_method(parameters))
         if len(rows) == 1:
-            shown = ("distance", "null_distance", "n_anchors", "held_out", "recovered")
-            draft.summary.update({key: round(rows[0][key], 4) for key in shown})
+            shown = ("distance", "null_distance", "n_anchors", "n_held_out", "n_recovered")
+            draft.summary.update({key.removeprefix("n_"): round(rows[0][key], 4) for key in shown})
 
     recipe = Recipe(
         "alignment",
@@ -208,14 +208,14 @@ def _report(row: dict[str, Any]) -> None:
         *(row["network_a"], row["network_b"], counted(row["n_matches"], "gene")),
         *(counted(row["n_anchors"], "anchor"), row["distance"], row["null_distance"], spread),
     )
-    if held_out := row["held_out"]:
+    if held_out := row["n_held_out"]:
         log.info(
             "  Of %s, %s (%.1f%%) were matched, where chance gives %.1f, and %s (%.1f%%) were in "
             "the top 10.",
             counted(held_out, "held-out pair"),
-            *(f"{row['recovered']:,}", 100 * row["recovered"] / held_out),
+            *(f"{row['n_recovered']:,}", 100 * row["n_recovered"] / held_out),
             row["recovered_by_chance"],
-            *(f"{row['recovered_top_10']:,}", 100 * row["recovered_top_10"] / held_out),
+            *(f"{row['n_recovered_top_10']:,}", 100 * row["n_recovered_top_10"] / held_out),
         )
     else:
         log.info("  No known pair was held out, so recovery is not measured.")

@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 
 def compute_conservation(
     store: Store,
-    first: str | Artifact,
-    second: str | Artifact,
+    dataset: str | Artifact,
+    other: str | Artifact,
     *,
     orthologs: str | Artifact | None = None,
     name: str | None = None,
@@ -37,7 +37,7 @@ def compute_conservation(
     `ConservationParameters`.
     """
     parameters = ConservationParameters.of(settings)
-    sources = [_dataset(store, one) for one in (first, second)]
+    sources = [_dataset(store, one) for one in (dataset, other)]
     table = [] if orthologs is None else [store.get("orthologs", orthologs)]
     sets = [read_for_network(source) for source in sources]
     a, b = (
@@ -49,7 +49,7 @@ def compute_conservation(
     def build(draft: Draft) -> None:
         draft.write("conservation", _scores(store, sources, sets, pairs, parameters, draft.summary))
 
-    given = (one if isinstance(one, str) else one.name for one in (first, second))
+    given = (one if isinstance(one, str) else one.name for one in (dataset, other))
     inputs = [*sources, *table, *pairs.through]
     recipe = Recipe("conservation", name or joined_name(*given), parameters, inputs)
     return store.commit(recipe, build, replace=replace)

@@ -71,7 +71,7 @@ def compute_expression(
         draft.parameters.update(normalize=method, log=logged)
 
         if parameters.filter:
-            matrix, level = keep_expressed(matrix, parameters.min_level, parameters.min_share)
+            matrix, level = keep_expressed(matrix, parameters.min_expression, parameters.min_share)
             draft.parameters["expressed"] = level
         stable = named.genes.get("housekeeping", set())
         matrix, library_sizes = normalized(matrix, method, stable, parameters.with_zeros)

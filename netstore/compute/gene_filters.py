@@ -49,7 +49,7 @@ def keep_expressed(
         expression,
         expressed.sum(axis=1) >= needed,
         f"with {what} in at least {needed:,} of the {values.shape[1]:,} samples",
-        " Lower --min-level or --min-share, or use --no-filter.",
+        " Lower --min-expression or --min-share, or use --no-filter.",
     )
     return kept, what
 

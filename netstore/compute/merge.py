@@ -31,8 +31,8 @@ def compute_merge(
     sources = [store.get("network", one) for one in given]
     if len(sources) < 2 or len({one.name for one in sources}) < len(sources):
         raise ParameterError("Name two or more networks to merge, each once.")
-    if parameters.min_support > len(sources):
-        raise ParameterError(f"--min-support cannot be above the {len(sources)} networks given.")
+    if parameters.min_networks > len(sources):
+        raise ParameterError(f"--min-networks cannot be above the {len(sources)} networks given.")
 
     def build(draft: Draft) -> None:
         graphs = [read_network(source) for source in sources]
@@ -41,7 +41,7 @@ def compute_merge(
         a, b, weight, *_ = graph.edges
         # Compared as it is stored, so that a weight of 0.9 passes --min-weight 0.9.
         weight = (weight / support if parameters.method == "mean" else weight).astype(np.float32)
-        kept = (support >= parameters.min_support) & (abs(weight) >= parameters.min_weight)
+        kept = (support >= parameters.min_networks) & (abs(weight) >= parameters.min_weight)
         edges = Edges(a[kept], b[kept], weight[kept])
         write_network(draft, graph.genes, [edges], _origin(sources, parameters))
         in_all = np.count_nonzero(support[kept] == len(sources))
@@ -67,8 +67,8 @@ def _warn_of_strangers(sources: list[Artifact], graphs: list[Network]) -> None:
 
 def _origin(sources: list[Artifact], parameters: MergeParameters) -> Origin:
     steps = [f"{parameters.method} of {', '.join(source.name for source in sources)}"]
-    if parameters.min_support > 1:
-        steps.append(f"in at least {parameters.min_support}")
+    if parameters.min_networks > 1:
+        steps.append(f"in at least {parameters.min_networks}")
     if parameters.min_weight:
         steps.append(f"abs(weight) >= {parameters.min_weight:g}")
     origins = [read_origin(source) for source in sources]

@@ -74,7 +74,8 @@ def compute_preservation(
             rng, own = np.random.default_rng([parameters.seed, at]), rows[tested[at]]
             if len(own) > parameters.max_size:
                 own = rng.choice(own, parameters.max_size, replace=False)
-            return preserved(first, second, own, parameters.signed, parameters.permutations, rng)
+            signed = parameters.sign == "positive"
+            return preserved(first, second, own, signed, parameters.permutations, rng)
 
         largest = min(parameters.max_size, max(map(len, rows.values()), default=0))
         task_bytes = _BYTES_PER_PAIR * largest**2
@@ -89,7 +90,7 @@ def compute_preservation(
                 "module_set": modules.name,
                 "reference": origin.name,
                 "dataset": test.name,
-                "orthologs": table and table.name,
+                "ortholog_set": table and table.name,
                 "n_genes": len(usable),
                 "permutations": parameters.permutations,
             },

@@ -130,11 +130,11 @@ def _write_samples(
         {
             "sample": expression.samples,
             "library_size": libraries,
-            "genes_detected": detected,
-            "missing": np.isnan(expression.values).sum(axis=0),
+            "n_detected": detected,
+            "n_missing": np.isnan(expression.values).sum(axis=0),
             "distance": distance,
             "distance_z": z,
-            "outlier": [why is not None for why in reasons],
+            "is_outlier": [why is not None for why in reasons],
             "reason": reasons,
         },
     )

@@ -117,10 +117,10 @@ def _fill(store: Store, sources: dict[str, Artifact], pairing: Pairing, rows: li
         subject = Subject(read_network(b))
         for row in rows:
             in_b = pairing.positions(sources[row["network_a"]], b)
-            row["common_genes"] = int((in_b >= 0).sum())
+            row["n_shared_genes"] = int((in_b >= 0).sum())
             figures = subject.compare(held[row["network_a"]], in_b, row["shared_genes"])
             for name, value in figures.items():
-                undefined = value != value or ("jaccard" in name and not row["common_genes"])
+                undefined = value != value or ("jaccard" in name and not row["n_shared_genes"])
                 row[name] = None if undefined else value
 
     largest = max(one.rows("edges") for one in sources.values())
@@ -157,7 +157,7 @@ def _report(new: list[Row], kept: int) -> None:
         f", {crossing:,} of them through orthologs" if crossing else "",
         f", and kept {kept:,} from before" if kept else "",
     )
-    if apart := [f"{r['network_a']} and {r['network_b']}" for r in new if not r["common_genes"]]:
+    if apart := [f"{r['network_a']} and {r['network_b']}" for r in new if not r["n_shared_genes"]]:
         log.warning(
             "With no gene in common, these have no similarity: %s. Different species need "
             "--orthologs, and one species the same kind of id.",

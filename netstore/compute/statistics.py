@@ -15,7 +15,8 @@ def compute_statistics(
         whole, nodes = measure_network(store, source)
         draft.write("network_statistics", whole)
         draft.write("node_statistics", nodes)
-        draft.summary.update(whole.drop_columns(["network", "genes"]).to_pylist()[0])
+        figures = whole.drop_columns(["network", "among"]).to_pylist()[0]
+        draft.summary.update({key.removeprefix("n_"): value for key, value in figures.items()})
 
     recipe = Recipe("statistics", name or source.name, Parameters(), [source])
     return store.commit(recipe, build, replace=replace)

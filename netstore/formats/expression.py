@@ -286,12 +286,12 @@ def _align_genes(parts: list[Matrix], parameters: ExpressionInput) -> None:
         settle_repeats(part, parameters.duplicates)
     common = set(first.genes).intersection(*(part.genes for part in parts))
     other = next((part for part in parts if set(part.genes) != set(first.genes)), None)
-    if other is not None and not (parameters.common_genes and common):
+    if other is not None and not (parameters.shared_genes and common):
         apart = sorted(set(first.genes) ^ set(other.genes))
         raise InputError(
             f"{first.source} and {other.source} have different genes: {some(apart, 3)} are in only "
             "one. A file may be cut off, or made with another annotation. "
-            + (f"--common-genes keeps the {len(common):,} in all files." if common else "")
+            + (f"--shared-genes keeps the {len(common):,} in all files." if common else "")
         )
     dropped = len(set().union(*(part.genes for part in parts))) - len(common)
     order = [gene for gene in first.genes if gene in common]

@@ -63,7 +63,7 @@ class AlignmentParameters(EmbeddingParameters):
         least=1,
     )
     refine: bool = setting(True, "Refine the matching by the agreement of neighborhoods.")
-    nulls: int | None = setting(
+    null_repeats: int | None = setting(
         None,
         "Alignments with the anchors paired at random.  [default: 3; 1 for word2vec or past "
         f"{SMALL_NETWORK:,} genes]",
@@ -74,8 +74,10 @@ class AlignmentParameters(EmbeddingParameters):
     def anchors_among(self, known: int) -> int:
         return self.n_anchors or min(max(known // 10, _ANCHORS), max(known // 2, 1))
 
-    def nulls_for(self, genes: int) -> int:
-        return self.nulls or (3 if self.method == "spectral" and genes <= SMALL_NETWORK else 1)
+    def null_repeats_for(self, genes: int) -> int:
+        return self.null_repeats or (
+            3 if self.method == "spectral" and genes <= SMALL_NETWORK else 1
+        )
 
 
 @dataclass(frozen=True)

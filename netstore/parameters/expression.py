@@ -20,7 +20,7 @@ class ExpressionParameters(Parameters):
         None, "Keep the samples that meet this condition on `sample` and the traits.", metavar="SQL"
     )
     filter: bool = setting(True, "Drop the genes that are expressed in too few samples.")
-    min_level: float | None = setting(
+    min_expression: float | None = setting(
         None,
         "The level that counts as expressed. Default: a CPM of 1 for counts, 1 for linear "
         "values, and anything above the lowest value for logs.",

@@ -54,7 +54,7 @@ class ExpressionInput(NumberInput):
     strand: Literal["unstranded", "forward", "reverse"] | None = setting(
         None, "The column to take from STAR's files. Chosen from the counts if not given."
     )
-    common_genes: bool = setting(False, "Keep the genes that all files have, where they differ.")
+    shared_genes: bool = setting(False, "Keep the genes that all files have, where they differ.")
     layer: str | None = setting(None, "The layer of an h5ad file to read in place of X.")
 
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from netstore.errors import ParameterError
 from netstore.parameters.base import Parameters, seed_setting, setting
+from netstore.parameters.network import Sign
 
 # A module is read through the terms that it is rich in, and a term of more genes than this says
 # little: it is the usual limit on a gene set.
@@ -48,7 +49,7 @@ class ModuleParameters(Parameters):
         metavar="N",
         least=2,
     )
-    sign: Literal["positive", "both"] | None = setting(
+    sign: Sign | None = setting(
         None,
         "Use positive edges only, or negative ones too, by absolute value. "
         "Default: positive for Leiden, both for overlap.",

@@ -32,7 +32,7 @@ class MergeParameters(Parameters):
     method: Literal["sum", "mean"] = setting(
         "sum", "An edge's weight: the sum over the networks that support it, or their mean."
     )
-    min_support: int = setting(
+    min_networks: int = setting(
         1, "Keep edges that this many networks have with the same sign.", metavar="K", least=1
     )
     min_weight: float = setting(

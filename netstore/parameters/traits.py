@@ -5,6 +5,7 @@ from typing import Literal
 
 from netstore.errors import ParameterError
 from netstore.parameters.base import Parameters, seed_setting, setting
+from netstore.parameters.network import Sign, max_edges_setting
 
 # What messages and summaries count as a finding.
 NOTABLE_FDR = 0.05
@@ -48,7 +49,9 @@ class PreservationParameters(Parameters):
     """The options of `compute preservation`."""
 
     permutations: int = setting(100, "Random gene sets a module.", metavar="N", least=2)
-    signed: bool = setting(False, "Count only positive correlations as adjacency.")
+    sign: Sign = setting(
+        "both", "Count only positive correlations as adjacency, or negative ones too."
+    )
     max_size: int = setting(
         1000,
         "Judge a larger module by this many of its genes, drawn at random.",
@@ -84,9 +87,7 @@ class DifferentialParameters(Parameters):
         0.0, "Of those, keep pairs whose r differs by at least this.", metavar="D", least=0, most=2
     )
     permutations: int = setting(100, "Permutations of the labels.", metavar="N", least=1)
-    max_edges: int = setting(
-        100_000_000, "Refuse a comparison that would keep more pairs.", metavar="N", least=1
-    )
+    max_edges: int = max_edges_setting()
     seed: int = seed_setting()
 
     def check(self) -> None:

@@ -23,7 +23,7 @@ _CLEAR_GAIN = 0.02
 
 def qc(store: Store, result: Artifact) -> str:
     samples = sorted(rows_of(result, "qc_samples"), key=lambda row: -(row["distance_z"] or 0))
-    outliers = [row["sample"] for row in samples if row["outlier"]]
+    outliers = [row["sample"] for row in samples if row["is_outlier"]]
     text = f"None of the {len(samples):,} samples stands apart from the rest."
     if outliers:
         verb = by_count(len(outliers), "stands", "stand")
@@ -254,11 +254,11 @@ def alignment(store: Store, result: Artifact) -> str:
         f"{subject} matched genes lie at a mean distance of {row['distance']:.3f}, against "
         f"{row['null_distance']:.3f} with the anchors paired at random."
     )
-    if not row["held_out"]:
+    if not row["n_held_out"]:
         return text + " No known pair was held out, so the matches could not be checked."
     return (
-        f"{text} Of {counted(row['held_out'], 'known pair')} held out, {row['recovered']:,} "
-        f"({row['recovered'] / row['held_out']:.0%}) were matched from the edges alone, where "
+        f"{text} Of {counted(row['n_held_out'], 'known pair')} held out, {row['n_recovered']:,} "
+        f"({row['n_recovered'] / row['n_held_out']:.0%}) were matched from the edges alone, where "
         f"chance gives {row['recovered_by_chance']:.1f}."
     )
 

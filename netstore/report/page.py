@@ -38,12 +38,13 @@ _FEW = 3
 
 def write_report(
     store: Store,
-    path: str | os.PathLike[str],
+    output: str | os.PathLike[str],
     networks: Named | Sequence[Named] = (),
+    *,
     replace: bool = False,
 ) -> Path:
     """Write the report on a store or, given `networks`, on those and what belongs to them."""
-    path = Path(path)
+    path = Path(output)
     if path.suffix.lower() not in (".html", ".htm"):
         raise ParameterError(f"The report is a web page: end {path.name} in .html.")
     check_target(path, replace)

@@ -48,7 +48,7 @@ def write_alignment(
 ) -> dict[str, Any]:
     """Append one pair of networks to every table. Returns its row of `alignments`.
 
-    `held_out` are pairs of positions among the genes.
+    `n_held_out` are pairs of positions among the genes.
     """
     pair = {"network_a": a.name, "network_b": b.name}
     alignment, anchors, check = result.alignment, result.anchors, result.check
@@ -114,7 +114,7 @@ def _write_known_pairs(
     linked, is_anchor = (in_a >= 0) & (in_b >= 0), np.isin(in_a, anchors.a)
     partner = np.full(len(a.nodes), -1)
     partner[alignment.matches.a] = alignment.matches.b
-    is_matched = linked & (partner[in_a] == in_b)
+    matched = linked & (partner[in_a] == in_b)
     rank = [ranks.get(nodes) for nodes in zip(in_a.tolist(), in_b.tolist(), strict=True)]
     distance = paired_distances(alignment.vectors_a[in_a], alignment.vectors_b[in_b])
     draft.write(
@@ -125,16 +125,16 @@ def _write_known_pairs(
             "gene_a": coded(a.genes, gene_a),
             "gene_b": coded(b.genes, gene_b),
             "is_anchor": is_anchor,
-            "is_matched": is_matched,
+            "matched": matched,
             "rank": rank,
             "distance": np.where(linked, distance, np.nan),
         },
     )
-    near = is_matched | [one is not None for one in rank]
+    near = matched | [one is not None for one in rank]
     choices = max(len(a.nodes), len(b.nodes)) - len(anchors.a)
     return {
-        "held_out": len(held_out),
-        "recovered": int((is_matched & ~is_anchor).sum()),
-        "recovered_top_10": int((near & ~is_anchor).sum()),
+        "n_held_out": len(held_out),
+        "n_recovered": int((matched & ~is_anchor).sum()),
+        "n_recovered_top_10": int((near & ~is_anchor).sum()),
         "recovered_by_chance": float((linked & ~is_anchor).sum() / max(choices, 1)),
     }

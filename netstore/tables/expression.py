@@ -23,7 +23,7 @@ def write_expression(
             "unit": expression.unit,
             "n_genes": n_genes,
             "n_samples": n_samples,
-            "adjusted_for": ", ".join(expression.adjusted_for) or None,
+            "adjusted_for": [expression.adjusted_for or None],
             "lost_df": expression.lost_df,
         },
     )
@@ -98,12 +98,12 @@ def read_expression(dataset: Artifact) -> Expression:
         naming | _text_columns(dataset.table("gene_attributes"), "attribute", len(genes)),
         _text_columns(dataset.table("traits"), "trait", len(samples)),
         None if samples["size_factor"].null_count else samples["size_factor"].to_numpy(),
-        _read_adjustment(dataset),
+        _read_adjustment(dataset, about["adjusted_for"]),
     )
 
 
-def _read_adjustment(dataset: Artifact) -> Adjustment | None:
-    if not (names := dataset.summary.get("adjusted_for")):
+def _read_adjustment(dataset: Artifact, names: list[str] | None) -> Adjustment | None:
+    if not names:
         return None
     covariates = dataset.table("adjustments", ["covariates"])["covariates"]
     return Adjustment(tuple(names), np.array(covariates.to_pylist()))

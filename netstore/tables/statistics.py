@@ -20,14 +20,14 @@ def measure_network(store: Store, network: Artifact) -> tuple[pa.Table, dict[str
     graph = read_network(network)
     shape = topology(graph, store.workers.mapper("Triangles"))
     whole = [
-        {"network": network.name, "genes": genes, **statistics(graph, shape, genes == "all")}
-        for genes in ("all", "linked")
+        {"network": network.name, "among": among, **statistics(graph, shape, among == "all")}
+        for among in ("all", "connected")
     ]
     nodes = {
         "network": network.name,
         "gene": graph.genes,
         "component": shape.component,
-        "triangles": shape.triangles,
+        "n_triangles": shape.triangles,
         "clustering": shape.clustering,
     }
     return pa.Table.from_pylist(whole), nodes
@@ -48,7 +48,7 @@ def network_overview(store: Store, network: Artifact) -> list[dict[str, Any]]:
         rows, _ = measure_network(store, network)
     return [
         {"statistic": name, "all genes": _text(every), "genes with an edge": _text(linked)}
-        for name, (every, linked) in rows.drop_columns(["network", "genes"]).to_pydict().items()
+        for name, (every, linked) in rows.drop_columns(["network", "among"]).to_pydict().items()
     ]
 
 

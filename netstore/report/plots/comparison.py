@@ -92,7 +92,7 @@ def plot_alignment(store: Store, alignment: Named | None = None, **settings: Any
     rows, places = pairs[:top], range(min(top, len(pairs)))
     part = f": the closest {top} of {len(pairs)} pairs" * (len(pairs) > top)
     figure = canvas.new_figure(f"Alignment {result.name}{part}", 1.75 + 0.25 * len(rows))
-    tested = any(row["held_out"] for row in rows)
+    tested = any(row["n_held_out"] for row in rows)
     panels = figure.subplots(1, 1 + tested, sharey=True, squeeze=False)[0]
     distance, null = ([row[key] for row in rows] for key in ("distance", "null_distance"))
     panels[0].hlines(places, distance, null, color=PALE, zorder=1)
@@ -103,8 +103,8 @@ def plot_alignment(store: Store, alignment: Named | None = None, **settings: Any
     entries = {"aligned": (BLUE, "o"), "by chance": (GREY, "x")}
     if tested:
         near, exact, chance = (
-            [(row[key] or 0) / (row["held_out"] or np.nan) for row in rows]
-            for key in ("recovered_top_10", "recovered", "recovered_by_chance")
+            [(row[key] or 0) / (row["n_held_out"] or np.nan) for row in rows]
+            for key in ("n_recovered_top_10", "n_recovered", "recovered_by_chance")
         )
         panels[1].barh(places, near, 0.6, color=SKY)
         panels[1].barh(places, exact, 0.6, color=BLUE)

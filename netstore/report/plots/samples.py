@@ -46,11 +46,11 @@ def plot_qc(store: Store, qc: Named | None = None, *, color: str | None = None) 
     _explained(right, tests, shares)
     left, right = lower.subplots(1, 2)
     if samples[0]["library_size"] is None:
-        _ranked(left, samples, "genes_detected", 1, "Genes measured", "genes")
+        _ranked(left, samples, "n_detected", 1, "Genes measured", "genes")
     else:
         _ranked(left, samples, "library_size", 1e-6, "Library size", "million counts")
     _ranked(right, samples, "distance_z", 1, "Distance from the nearest samples", "robust z")
-    if any(row["outlier"] for row in samples):
+    if any(row["is_outlier"] for row in samples):
         canvas.key(right, {"outlier": (RED, "s")}, loc="upper left")
     return figure
 
@@ -98,7 +98,7 @@ def _components(
             axes.scatter(x[own], y[own], color=colour, marker=marker, **dots)
         entries = {label(level, 16): style for level, style in styles.items()}
         canvas.key(axes, entries, title=label(trait, 16), loc="upper left", bbox_to_anchor=(1, 1))
-    outliers = np.flatnonzero([row["outlier"] for row in samples])
+    outliers = np.flatnonzero([row["is_outlier"] for row in samples])
     axes.scatter(x[outliers], y[outliers], s=90, fc="none", ec=RED)
     for at in sorted(outliers, key=lambda at: -(samples[at]["distance_z"] or 0))[:_NAMED_OUTLIERS]:
         side = -1 if x[at] > (x.min() + x.max()) / 2 else 1
@@ -143,7 +143,7 @@ def _ranked(
 ) -> None:
     rows = sorted((row for row in samples if row[column] is not None), key=lambda row: row[column])
     values, edges = np.array([row[column] * scale for row in rows]), np.arange(len(rows) + 1)
-    outlier = np.array([row["outlier"] for row in rows], bool)
+    outlier = np.array([row["is_outlier"] for row in rows], bool)
     if rows:
         axes.stairs(values * ~outlier, edges, fill=True, color=BLUE, alpha=0.75, lw=0)
         axes.bar(edges[:-1][outlier], values[outlier], 1, align="edge", color=RED)

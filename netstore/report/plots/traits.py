@@ -18,10 +18,10 @@ _EVIDENCE = {"strong": BLUE, "moderate": SKY, "none": PALE}
 
 
 @drawn
-def plot_traits(store: Store, study: Named | None = None, **settings: Any) -> Figure:
+def plot_traits(store: Store, trait_study: Named | None = None, **settings: Any) -> Figure:
     """The correlation of eigengenes with traits: the modules and traits with the lowest p."""
     top = RowsParameters.of(settings).top
-    result = chosen(store, "traits", study)
+    result = chosen(store, "traits", trait_study)
     tests = [row for row in rows_of(result, "module_traits") if row["p_value"] is not None]
     if not tests:
         raise canvas.NothingToPlot(f"The {result} has no module and trait that could be tested.")

@@ -1,7 +1,8 @@
 -- Samples
 -- distance_z says how far a sample is from its nearest ones, compared with the others.
-SELECT sample, outlier, reason, distance_z, library_size::BIGINT AS library_size, genes_detected, missing
+SELECT sample, is_outlier AS outlier, reason, distance_z, library_size::BIGINT AS library_size,
+    n_detected AS genes_detected, n_missing AS missing
 FROM qc_samples
 WHERE qc = $name
-ORDER BY outlier DESC, distance_z DESC, sample
+ORDER BY is_outlier DESC, distance_z DESC, sample
 LIMIT $top
