@@ -2,28 +2,24 @@
 
 import logging
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import pyarrow as pa
 
-from netstore.errors import InputError, ParameterError
+from netstore.errors import ParameterError
 from netstore.export.destination import format_for, outside_store
 from netstore.export.graph import node_table
-from netstore.export.rows import edge_rows, read_vectors, stored_rows, table_named, wide_rows
-from netstore.formats.delimited import write_delimited, write_lines
+from netstore.export.rows import edge_rows, renamed, stored_rows, table_named, wide_rows
+from netstore.export.tool_formats import WRITERS
 from netstore.formats.graphml import write_graphml
 from netstore.formats.results import TABLE_FORMATS, write_file, write_text
 from netstore.formats.target import check_target, ending_of, new_file, open_text
 from netstore.formats.workbook import check_fits_worksheet
 from netstore.parameters.export import ExportParameters
 from netstore.store import Artifact, Store
-from netstore.tables.modules import read_modules
 
 log = logging.getLogger(__name__)
-
-_GCEN_EDGES = ["node1", "node2", "correlation", "p-value", "FDR"]
 
 
 def export_artifact(
@@ -40,7 +36,7 @@ def export_artifact(
     """
     parameters = ExportParameters.of(settings)
     path = outside_store(store, output)
-    formats = [*TABLE_FORMATS, *(name for kind, name in _WRITERS if kind == artifact.kind)]
+    formats = [*TABLE_FORMATS, *(name for kind, name in WRITERS if kind == artifact.kind)]
     formats += ["graphml", "cytoscape"] if artifact.kind == "network" else []
     format = format_for(path, parameters.format, formats, replace)
     if format not in TABLE_FORMATS and (parameters.table or parameters.wide):
@@ -56,7 +52,7 @@ def export_artifact(
                     out, node_table(store, artifact, parameters.modules), edge_rows(artifact)
                 )
             else:
-                _WRITERS[artifact.kind, format](artifact, out)
+                WRITERS[artifact.kind, format](artifact, out)
     log.info("Wrote %s.", path)
     return path
 
@@ -74,11 +70,6 @@ def _rows(artifact: Artifact, parameters: ExportParameters, format: str) -> pa.R
     return edge_rows(artifact) if table == "edges" else stored_rows(artifact, table)
 
 
-def _renamed(rows: pa.RecordBatchReader, names: list[str]) -> pa.RecordBatchReader:
-    schema = rows.schema.empty_table().rename_columns(names).schema
-    return pa.RecordBatchReader.from_batches(schema, (one.rename_columns(names) for one in rows))
-
-
 def _write_cytoscape(
     store: Store, network: Artifact, path: Path, parameters: ExportParameters, replace: bool
 ) -> None:
@@ -90,66 +81,6 @@ def _write_cytoscape(
     nodes, edges = node_table(store, network, parameters.modules), edge_rows(network)
     with new_file(beside, replace) as partial, open_text(partial) as out:
         write_text(nodes.rename_columns({"gene": "name"}).to_reader(), out, format)
-        edges = _renamed(edges, ["source", "target", *edges.schema.names[2:]])
+        edges = renamed(edges, ["source", "target", *edges.schema.names[2:]])
         write_file(edges, path, format, replace)
     log.info("Wrote %s.", beside)
-
-
-def _gcen_network(network: Artifact, out: TextIO) -> None:
-    edges = edge_rows(network)
-    names = dict(zip(["gene_a", "gene_b", "weight", "p_value", "fdr"], _GCEN_EDGES, strict=True))
-    out.write("#")
-    write_delimited(_renamed(edges, [names[one] for one in edges.schema.names]), out, "\t", "NA")
-
-
-def _gcen_matrix(dataset: Artifact, out: TextIO) -> None:
-    out.write("#")
-    write_delimited(wide_rows(dataset, "expression", attributes=False), out, "\t", "NA")
-
-
-def _grouped(annotation: Artifact, key: str, member: str) -> list[tuple[str, list[str]]]:
-    pairs = annotation.table("annotations", [key, member])
-    groups = pairs.group_by(key, use_threads=False).aggregate([(member, "list")]).sort_by(key)
-    return list(zip(groups[key].to_pylist(), groups[f"{member}_list"].to_pylist(), strict=True))
-
-
-def _gcen_associations(annotation: Artifact, out: TextIO) -> None:
-    write_lines(([gene, *terms] for gene, terms in _grouped(annotation, "gene", "term")), out)
-
-
-def _annotation_gmt(annotation: Artifact, out: TextIO) -> None:
-    terms = annotation.table("terms").to_pydict()
-    names = dict(zip(terms["term"], terms["name"], strict=True))
-    sets = _grouped(annotation, "term", "gene")
-    write_lines(([term, names.get(term) or "na", *genes] for term, genes in sets), out)
-
-
-def _gcen_modules(module_set: Artifact, out: TextIO) -> None:
-    write_lines(read_modules(module_set).values(), out)
-
-
-def _modules_gmt(module_set: Artifact, out: TextIO) -> None:
-    write_lines(([name, "na", *genes] for name, genes in read_modules(module_set).items()), out)
-
-
-def _word2vec(embedding: Artifact, out: TextIO) -> None:
-    genes, vectors = read_vectors(embedding)
-    out.write(f"{len(genes)} {vectors.shape[1]}\n")
-    for gene, vector in zip(genes, vectors, strict=True):
-        if len(gene.split()) > 1:
-            raise InputError(
-                f"The id {gene!r} has a space, which word2vec's format cannot hold. Export TSV "
-                "with --wide."
-            )
-        out.write(" ".join([gene, *map(str, vector)]) + "\n")
-
-
-_WRITERS: dict[tuple[str, str], Callable[[Artifact, TextIO], None]] = {
-    ("expression", "gcen"): _gcen_matrix,
-    ("network", "gcen"): _gcen_network,
-    ("annotation", "gcen"): _gcen_associations,
-    ("annotation", "gmt"): _annotation_gmt,
-    ("modules", "gcen"): _gcen_modules,
-    ("modules", "gmt"): _modules_gmt,
-    ("embedding", "word2vec"): _word2vec,
-}

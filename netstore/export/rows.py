@@ -51,6 +51,11 @@ def edge_rows(network: Artifact) -> pa.RecordBatchReader:
     return stored_rows(network, "edges", ["gene_a", "gene_b", "weight", *tests])
 
 
+def renamed(rows: pa.RecordBatchReader, names: list[str]) -> pa.RecordBatchReader:
+    schema = rows.schema.empty_table().rename_columns(names).schema
+    return pa.RecordBatchReader.from_batches(schema, (one.rename_columns(names) for one in rows))
+
+
 def wide_rows(artifact: Artifact, table: str, attributes: bool) -> pa.RecordBatchReader:
     """Genes x samples, samples x traits, genes x genes or genes x dimensions."""
     if table == "expression":

@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
-from netstore.formats.associations import Associations, distinct, read_associations
-from netstore.formats.matrix import encode
-from netstore.formats.obo import Ontology, read_obo
+from netstore.formats.arrays import distinct, encode
+from netstore.formats.associations import read_associations
+from netstore.formats.obo import Ontology, is_obo, read_obo
+from netstore.formats.pairs import Associations
 from netstore.formats.repeats import damage_notes
 from netstore.formats.rows import read_rows
 from netstore.formats.table import Source, read_table
@@ -253,7 +254,7 @@ def _kept_terms(
 def _read_terms(path: Path) -> set[str]:
     """The terms of a slim in OBO format, or of a list. A header or a name matches no term."""
     rows = read_rows(path)
-    if any(row.cells[0] == "[Term]" for row in rows.head):
+    if is_obo(rows):
         return set(read_obo(path).names)
     records = [row.cells for row in rows.records()]
     whole = [(rows.separator or " ").join(cells) for cells in records]

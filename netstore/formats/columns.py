@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
+from netstore.formats.arrays import matches
 from netstore.formats.numbers import parse_plain
-from netstore.formats.rows import Block, as_mask
+from netstore.formats.rows import Block
 from netstore.formats.words import counted
 from netstore.model import Floats, Integers
 
@@ -71,7 +72,7 @@ class Columns:
         starts, cells = block.starts(), block.cells.values
         wrong = np.zeros(len(lengths), bool) if self._ragged is True else lengths < width
         if isinstance(self._ragged, str) and wrong.any():
-            wrong &= ~as_mask(pc.match_substring_regex(cells.take(starts), self._ragged))
+            wrong &= ~matches(cells.take(starts), self._ragged)
         if (lengths > width).any():
             filled = np.concatenate([[0], np.cumsum(pc.binary_length(cells).to_numpy())])
             wrong |= filled[starts + lengths] > filled[starts + np.minimum(lengths, width)]

@@ -35,7 +35,7 @@ def find_gene_column(table: Table, chosen: str | None) -> int:
     """The first column, unless it numbers the rows or plainly holds something else."""
     if chosen is not None:
         return table.position(chosen, "--gene-column")
-    first = int(table.has_row_numbers())
+    first = table.data_columns()[0]
     name = table.names[first]
     if is_named(name, f"|{words.ANY_GENE}|{words.SAMPLE}"):
         return first

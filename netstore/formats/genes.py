@@ -45,8 +45,7 @@ def read_genes(source: Source, parameters: GenesInput) -> tuple[pa.Table, str, l
 
 
 def _from_table(table: Table, parameters: GenesInput) -> tuple[pa.Table, list[str]]:
-    if not len(table):
-        raise InputError(f"{table.source} has a header but no genes.")
+    table.require_rows("genes")
     key = find_gene_column(table, parameters.gene_column)
     # A stable id makes a better key than a symbol or a transcript that happens to stand first.
     stable = table.find(words.GENE_ID, "genes?")

@@ -50,7 +50,7 @@ def _elements(path: Path) -> Iterator[tuple[str, ElementTree.Element]]:
     parser: Any = ElementTree.XMLPullParser(["end"])
     try:
         for block in read_blocks(path):
-            parser.feed(block.decode())
+            parser.feed(block)
             for _, element in parser.read_events():
                 if (tag := element.tag.rpartition("}")[2]) in ("key", "node", "edge"):
                     yield tag, element

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
-from netstore.formats.rows import Rows, as_mask
+from netstore.formats.arrays import distinct, matches
+from netstore.formats.rows import Rows
 from netstore.formats.text import read_lines
 
 _FEATURE = r"^[^\t]*\t[^\t]*\t[^\t]*\t\d+\t\d+\t[^\t]*\t[^\t]*\t[^\t]*\t"
@@ -31,7 +32,7 @@ _SCHEMA = pa.schema([(name, pa.string()) for name in (*_GTF_KEYS, "entrez")])
 
 def is_gtf(rows: Rows) -> bool:
     """Whether these are the rows of a GTF or GFF3 file."""
-    first = next((row for row in rows.head if not row.marked), None)
+    first = next(iter(rows.body), None)
     if first is None or len(first.cells) < 9 or rows.separator != "\t":
         return False
     return bool(re.match(_FEATURE, "\t".join(first.cells))) and first.cells[6] in "+-.?"
@@ -41,7 +42,7 @@ def read_features(path: Path) -> pa.Table:
     """Distinct rows of gene, transcript, symbol, biotype, entrez, and StringTie's tpm and fpkm."""
     parts, parents = [_SCHEMA.empty_table()], []
     for lines in _feature_lines(path):
-        is_gtf_line = as_mask(pc.match_substring_regex(lines, r"(?:\t|; ?)gene_id [^=]"))
+        is_gtf_line = matches(lines, r"(?:\t|; ?)gene_id [^=]")
         if is_gtf_line.any():
             parts.append(_gtf_attributes(lines.filter(is_gtf_line)))
         else:
@@ -56,10 +57,8 @@ def _feature_lines(path: Path) -> Iterator[pa.Array]:
     for numbers, text in read_lines(path):
         sequences = pc.index(pc.starts_with(text, "##FASTA"), True).as_py()
         text = text[:sequences] if sequences >= 0 else text
-        feature = as_mask(pc.match_substring_regex(text, _FEATURE))
-        wrong = ~feature & ~as_mask(
-            pc.match_substring_regex(text, r"^\s*(?:#|$)|^(?:track|browser) ")
-        )
+        feature = matches(text, _FEATURE)
+        wrong = ~feature & ~matches(text, r"^\s*(?:#|$)|^(?:track|browser) ")
         if wrong.any():
             raise InputError(
                 f"{path}, line {numbers[wrong.argmax()]}: a GTF or GFF3 line has nine fields "
@@ -76,12 +75,12 @@ def _gtf_attributes(lines: pa.Array) -> pa.Table:
 
     # Exons repeat the attributes of their transcript, so only the first line of each is read.
     owner = attribute("transcript_id").fill_null("").dictionary_encode().indices.to_numpy()
-    is_part = as_mask(pc.match_substring_regex(lines, _PART))
-    has_owner = as_mask(pc.match_substring_regex(lines, 'transcript_id "?[^";]'))
+    is_part = matches(lines, _PART)
+    has_owner = matches(lines, 'transcript_id "?[^";]')
     lines = lines.filter(~(is_part & has_owner) | (np.diff(owner, prepend=-1) != 0))
     columns = {name: attribute(keys) for name, keys in _GTF_KEYS.items()}
     columns["entrez"] = _captured(lines, r"GeneID:(?P<value>\d+)")
-    return pa.table(columns).group_by(_SCHEMA.names, use_threads=False).aggregate([])
+    return distinct(pa.table(columns))
 
 
 def _captured(lines: pa.Array, pattern: str) -> pa.Array:

@@ -33,7 +33,7 @@ def find_layout(rows: Rows, header: bool | None, known: str, odd: str | None = N
 
     Rows whose first cell matches `odd` may be of any length.
     """
-    body = [row for row in rows.head if not row.marked]
+    body = rows.body
     if not body:
         return _only_marked(rows, header, known)
     usual = [row for row in body if not (odd and re.match(odd, row.cells[0]))] or body
@@ -68,6 +68,14 @@ def find_layout(rows: Rows, header: bool | None, known: str, odd: str | None = N
             f"for {width} columns. Give every column a name."
         )
     return Layout(None, first.line, max(width, _extent(first)), titles)
+
+
+def has_known_header(rows: Rows, header: bool | None, known: str) -> bool:
+    """Whether the rows are a table by the user's word, or by a header with a `known` name."""
+    if header is not None:
+        return header
+    named = any(_has(row.cells[:30], known) for row in rows.head[:12])
+    return named and find_layout(rows, None, known).names is not None
 
 
 def _only_marked(rows: Rows, header: bool | None, known: str) -> Layout:

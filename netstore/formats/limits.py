@@ -26,6 +26,15 @@ def check_size(source: str, unpacked: int, packed: int) -> None:
         )
 
 
+def check_line(source: str, length: int) -> None:
+    """Refuse a line of at least this length."""
+    if length > LINE_BYTES:
+        raise LimitError(
+            f"{source} has a line of more than {LINE_BYTES // 2**20} MiB, which is the limit. "
+            "Check that it is a text table with one row a line."
+        )
+
+
 def check_shape(source: str, genes: int, samples: int) -> None:
     """Refuse a matrix of at least this many genes and samples."""
     for size, limit, what in (

@@ -38,7 +38,7 @@ def read_gene_list(source: Source) -> GeneList:
         raise InputError(f"{table.source} lists no genes.")
     column = table.find(GENE_ID, GENE, SYMBOL, ANY_GENE)
     if column is None or is_named(table.names[0], ANY_GENE):
-        column = int(table.has_row_numbers())
+        column = table.data_columns()[0]
     genes = table.ids(column).to_pylist()
     weight = table.find(_WEIGHT)
     if weight is None and len(table.names) == 2 and table.number_share(1 - column) > 0.5:
@@ -72,13 +72,12 @@ def read_columns(source: Source, *, names: tuple[str, ...] = ()) -> list[list[st
     table = _table(_opened(source), known)
     if not len(table):
         raise InputError(f"{table.source} lists no genes.")
-    start = int(table.has_row_numbers())
-    return [table.text(column).to_pylist() for column in range(start, len(table.names))]
+    return [table.text(column).to_pylist() for column in table.data_columns()]
 
 
 def _runs_on(rows: Rows) -> bool:
     """Whether genes follow each other along a line, as in `TP53, MYC, KRAS`."""
-    lines = [[cell for cell in row.cells if cell] for row in rows.head if not row.marked]
+    lines = [[cell for cell in row.cells if cell] for row in rows.body]
     if not lines or any(is_named(cell, _LIST_NAMES) for line in lines[:3] for cell in line):
         return False
     numeric = {is_number(cell) for line in lines for cell in line}

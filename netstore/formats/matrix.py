@@ -4,13 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from netstore.errors import InputError
 from netstore.formats import limits, words
+from netstore.formats.arrays import encode, matches
 from netstore.formats.gene_columns import find_gene_column, gene_attributes, is_attribute
-from netstore.formats.rows import as_mask
 from netstore.formats.samples import SampleSheet, read_traits
 from netstore.formats.table import Table
 from netstore.formats.words import counted, is_named, some
@@ -57,8 +55,7 @@ def read_matrix(
     table: Table, parameters: ExpressionInput, sheet: SampleSheet | None = None, leading: int = 0
 ) -> Matrix:
     """The matrix in a table, whose format may say that the samples follow `leading` columns."""
-    if not len(table):
-        raise InputError(f"{table.source} has a header but no rows of values.")
+    table.require_rows("rows of values")
     if len(table.names) == 1:
         raise InputError(
             f"{table.source} has one column. A matrix has gene ids and then a column a sample, "
@@ -137,7 +134,7 @@ def measured_columns(top: Table, parameters: ExpressionInput) -> list[int]:
 def without_summary_rows(table: Table, key: int) -> tuple[Table, set[int], list[str]]:
     """The table of genes alone, the columns that its summary rows leave blank, and a note."""
     ids = table.text(key)
-    summary = as_mask(pc.match_substring_regex(ids, SUMMARY_ROW))
+    summary = matches(ids, SUMMARY_ROW)
     blank: set[int] = set()
     if summary.any():
         row = int(summary.argmax())
@@ -154,7 +151,7 @@ def without_summary_rows(table: Table, key: int) -> tuple[Table, set[int], list[
 
 
 def _beside(table: Table, key: int) -> list[int]:
-    return [n for n in range(int(table.has_row_numbers()), len(table.names)) if n != key]
+    return [n for n in table.data_columns() if n != key]
 
 
 def _column_ids(table: Table, columns: list[int], what: str) -> list[str]:
@@ -241,8 +238,7 @@ def long_columns(names: list[str]) -> list[int] | None:
 
 def read_long(table: Table, gene: int, sample: int, value: int) -> Matrix:
     """Pivot a table of gene, sample and value. A pair with no row is missing."""
-    if not len(table):
-        raise InputError(f"{table.source} has a header but no rows of values.")
+    table.require_rows("rows of values")
     genes, rows = encode(table.ids(gene))
     samples, columns = encode(table.ids(sample, "sample"))
     limits.check_shape(table.source, len(genes), len(samples))
@@ -257,9 +253,3 @@ def read_long(table: Table, gene: int, sample: int, value: int) -> Matrix:
     values = np.full((len(genes), len(samples)), np.nan)
     values[rows, columns] = table.numbers([value])[:, 0]
     return Matrix(table.source, "long table", genes, samples, values, notes=list(table.notes))
-
-
-def encode(cells: pa.ChunkedArray) -> tuple[list[str], Integers]:
-    """The distinct cells in order of appearance, and each cell's position among them."""
-    distinct = pc.unique(cells)
-    return distinct.to_pylist(), np.asarray(pc.index_in(cells, distinct).to_numpy())

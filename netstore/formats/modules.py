@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from netstore.errors import InputError
 from netstore.formats import words
-from netstore.formats.associations import read_gmt
-from netstore.formats.header import find_layout
+from netstore.formats.gmt import read_gmt
+from netstore.formats.header import has_known_header
 from netstore.formats.numbers import is_missing
 from netstore.formats.repeats import damage_notes
 from netstore.formats.rows import Rows
@@ -59,13 +59,8 @@ def _find_layout(rows: Rows | Table, parameters: ModulesInput) -> str:
         return "table"
     if rows.has_ending(".gmt"):
         return "gmt"
-    body = [[cell for cell in row.cells if cell] for row in rows.head if not row.marked]
-    named = any(is_named(cell, _KNOWN) for row in rows.head[:12] for cell in row.cells[:30])
-    if (
-        parameters.header
-        or not rows.head[0].cells[0]
-        or (named and find_layout(rows, None, _KNOWN).names is not None)
-    ):
+    body = [[cell for cell in row.cells if cell] for row in rows.body]
+    if not rows.head[0].cells[0] or has_known_header(rows, parameters.header, _KNOWN):
         return "table"
     # In a table a module's name recurs; on lines of genes nothing does.
     recurs = any(
@@ -113,7 +108,7 @@ def _zero_is_unassigned(table: Table, module: int, members: dict[str, list[str]]
 
 
 def _columns(table: Table, parameters: ModulesInput) -> tuple[int, int]:
-    columns = list(range(int(table.has_row_numbers()), len(table.names)))
+    columns = table.data_columns()
     if len(columns) < 2:
         raise InputError(f"{table.source} needs a column of genes and a column of modules.")
     gene, module = table.find(words.GENE_ID, _GENE), table.find(*_MODULE)

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 
 from netstore.errors import InputError
 from netstore.formats import limits, words
+from netstore.formats.arrays import as_mask
 from netstore.formats.graphml import read_graphml
 from netstore.formats.lists import read_gene_list
+from netstore.formats.names import match_names
 from netstore.formats.repeats import damage_notes
-from netstore.formats.rows import Rows, as_mask, read_rows
-from netstore.formats.samples import match_names
+from netstore.formats.rows import Rows, read_rows
 from netstore.formats.table import Source, Table, open_source, read_table
 from netstore.formats.text import read_blocks
 from netstore.formats.words import counted, is_named, some, spelling_notes
@@ -73,7 +74,7 @@ def read_network(source: Source, parameters: NetworkInput) -> ReadNetwork:
         nodes, format = nodes + declared, "GraphML"
     elif isinstance(rows, Rows) and rows.has_ending(".sif"):
         # Its names may hold spaces only if there is a tab somewhere.
-        tabs = b"\t" in next(read_blocks(Path(source)))
+        tabs = "\t" in next(read_blocks(Path(source)))
         lines = read_rows(Path(source), separator="\t" if tabs else " ")
         records = [row.cells for row in lines.records()]
         ends = [(cells[0], other) for cells in records for other in cells[2:] if other]
@@ -150,7 +151,7 @@ def _from_list(table: Table, nodes: list[str], parameters: NetworkInput) -> _Pai
     pairs = _Pairs("edge list", genes.to_pylist(), a, b, np.ones(len(table)), table.lines)
     tests = table.find(_P_VALUE), table.find(_FDR)
     pairs.p_value, pairs.fdr = (None if n is None else table.numbers([n])[:, 0] for n in tests)
-    others = range(int(table.has_row_numbers()), len(table.names))
+    others = table.data_columns()
     column = _weight_column(
         table, [n for n in others if n not in (first, second, *tests)], parameters
     )
@@ -197,7 +198,7 @@ def _end_columns(table: Table, parameters: NetworkInput) -> tuple[int, int]:
         named_first, named_second = map(table.find, patterns)
         if named_first is not None and named_second is not None:
             return named_first, named_second
-    columns = list(range(int(table.has_row_numbers()), len(table.names)))
+    columns = table.data_columns()
     text = [column for column in columns if table.number_share(column) < 0.5]
     if len(text) == 3 == len(columns) and not table.has_header:
         # `A pp B`: the middle column names the interaction.

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
-from netstore.formats.rows import as_mask
+from netstore.formats.arrays import as_mask, matches
 from netstore.model import Floats
 
 if TYPE_CHECKING:
@@ -141,12 +141,12 @@ def _decimal_of(table: "Table", columns: list[int]) -> Decimal:
     doubt = None
     for column in columns:
         cells = table.text(column)
-        point = as_mask(pc.match_substring_regex(cells, _WITH_POINT))
-        comma = as_mask(pc.match_substring_regex(cells, _WITH_COMMA))
+        point = matches(cells, _WITH_POINT)
+        comma = matches(cells, _WITH_COMMA)
         points, commas = points + (point & ~comma).sum(), commas + (comma & ~point).sum()
         if max(points, commas) > 1000:
             break
-        two_ways = point & comma & as_mask(pc.match_substring_regex(cells, "[.,]"))
+        two_ways = point & comma & matches(cells, "[.,]")
         doubts += two_ways.sum()
         if doubt is None and two_ways.any():
             doubt = int(two_ways.argmax()), column

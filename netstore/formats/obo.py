@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from netstore.errors import InputError
+from netstore.formats.rows import Rows
 from netstore.formats.text import read_blocks
 from netstore.formats.words import some
 
@@ -67,12 +68,16 @@ class Ontology:
         return above
 
 
+def is_obo(rows: Rows) -> bool:
+    return any(row.cells[0].startswith(("[Term]", "format-version:")) for row in rows.body)
+
+
 def read_obo(path: Path) -> Ontology:
     ontology = Ontology(str(path))
     replacements = defaultdict(list)
     stanza, term, default_namespace = "", None, None
     for block in read_blocks(path):
-        for tag, text in _LINE.findall(block.decode()):
+        for tag, text in _LINE.findall(block):
             first = text.split(None, 1)[0] if text else ""
             if tag[0] == "[":
                 stanza, term = tag, None

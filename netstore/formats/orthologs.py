@@ -84,8 +84,7 @@ def read_orthologs(source: Source, parameters: OrthologsInput) -> Orthologs:
     table = read_table(
         source, header=parameters.header, known=_KNOWN, ragged=True, worksheet=parameters.worksheet
     )
-    if not len(table):
-        raise InputError(f"{table.source} has a header but no orthologs.")
+    table.require_rows("orthologs")
     found = None if parameters.gene_columns else _by_row(table, parameters)
     found = found or _by_column(table, parameters)
     if not found.groups:

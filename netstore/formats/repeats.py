@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
-from netstore.formats.matrix import Matrix, encode
+from netstore.formats.arrays import encode
+from netstore.formats.matrix import Matrix
 from netstore.formats.words import counted, some
 
 _MONTH = "(?:Jan|Feb|Mar|Mrz|Mär|Apr|May|Jun|Jul|Aug|Sept?|Oct|Okt|Nov|Dec|Dez)"

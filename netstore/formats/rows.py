@@ -18,8 +18,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
+from netstore.formats.arrays import as_mask, matches
 from netstore.formats.formulas import MAY_HAVE_GUARD, unguarded
-from netstore.formats.text import Lines, read_lines, signature
+from netstore.formats.text import CELL_LINES, Lines, read_lines, signature
 from netstore.formats.workbook import is_workbook, read_worksheet
 from netstore.model import Integers, Mapper, Mask
 
@@ -92,6 +93,11 @@ class Rows:
                 break
         return head
 
+    @cached_property
+    def body(self) -> list[Row]:
+        """The rows of `head` that are not comments."""
+        return [row for row in self.head if not row.marked]
+
     def has_ending(self, ending: str) -> bool:
         """For the formats that content cannot tell apart."""
         return ending in map(str.lower, Path(self.source).suffixes)
@@ -148,13 +154,8 @@ def _worksheet_rows(path: Path, worksheet: str | None) -> Rows:
 
 
 def _without_blanks(lines: Lines) -> Lines:
-    blank = as_mask(pc.match_substring_regex(lines.text, _BLANK))
+    blank = matches(lines.text, _BLANK)
     return Lines(lines.numbers[~blank], lines.text.filter(~blank)) if blank.any() else lines
-
-
-def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
-    """Arrow booleans as NumPy's."""
-    return np.asarray(flags.to_numpy(zero_copy_only=False), bool)
 
 
 def _find_separator(sample: list[str]) -> str:
@@ -177,7 +178,7 @@ def _find_separator(sample: list[str]) -> str:
 
 def _split(lines: Lines, separator: str) -> Block:
     text, numbers = lines.text.cast(pa.string()), lines.numbers
-    marked = as_mask(pc.match_substring_regex(text, _COMMENT))
+    marked = matches(text, _COMMENT)
     awkward = np.empty(0, int)
     plain = text
     if pc.any(pc.match_substring_regex(text, '"')).as_py():
@@ -220,7 +221,7 @@ def _split_quoted(
         if order[position] < 0:
             continue
         if record.count('"') % 2:
-            following = text[position + 1 : position + 20].to_pylist()
+            following = text[position + 1 : position + CELL_LINES].to_pylist()
             extra = next((n for n, line in enumerate(following, 1) if line.count('"') % 2), 0)
             joined = (record + "".join(following[:extra]))[:-1]
             if pc.match_substring_regex(joined, well_formed).as_py():

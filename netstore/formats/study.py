@@ -20,7 +20,7 @@ class Study(NamedTuple):
 def read_study(path: Path) -> Study:
     """In the steps, `{name}` is each data set in turn and `{names}` all of them."""
     try:
-        text = tomllib.loads(b"".join(read_blocks(path)).decode())
+        text = tomllib.loads("".join(read_blocks(path)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{path} is not TOML: {error}. Text needs quotes, and a Windows path single ones."

@@ -13,10 +13,11 @@ import pyarrow.compute as pc
 
 from netstore.errors import InputError
 from netstore.formats import limits, numbers
+from netstore.formats.arrays import matches
 from netstore.formats.columns import Columns
 from netstore.formats.header import Layout, find_layout
-from netstore.formats.rows import Block, Row, Rows, as_mask, read_rows
-from netstore.formats.text import signature
+from netstore.formats.rows import Block, Row, Rows, read_rows
+from netstore.formats.text import damaged, signature
 from netstore.formats.words import ANY_GENE, SYMBOL, counted, is_named, plain, some
 from netstore.model import Floats, Integers, Mapper, Mask
 
@@ -124,6 +125,14 @@ class Table:
         if is_named(self.names[1], SYMBOL) and max(map(int, cells)) > max(10**5, 10 * len(self)):
             return False
         return self.number_share(1) <= 0.5 or is_named(self.names[1], ANY_GENE)
+
+    def data_columns(self) -> list[int]:
+        """All columns but one of row numbers."""
+        return list(range(int(self.has_row_numbers()), len(self.names)))
+
+    def require_rows(self, what: str) -> None:
+        if not len(self):
+            raise InputError(f"{self.source} has a header but no {what}.")
 
     def where(self, keep: Mask) -> "Table":
         """The rows where `keep` is true."""
@@ -258,7 +267,7 @@ def _remarks(block: Block, layout: Layout) -> Mask:
     """The comments inside a table. A full row that starts with `#12` or `#N/A` is data."""
     if not block.marked.any() or layout.commented or layout.width == 1:
         return block.marked
-    remark = as_mask(pc.match_substring_regex(pc.list_element(block.cells, 0), _REMARK))
+    remark = matches(pc.list_element(block.cells, 0), _REMARK)
     return block.marked & (remark | (block.lengths() != layout.width))
 
 
@@ -271,7 +280,7 @@ def _read_parquet(path: Path) -> Table:
             limits.check_size(str(path), 8 * cells, 8 * cells)
             return _from_arrow(file.read(), str(path))
     except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{path} is damaged or cut off ({error}). Copy it again.") from error
+        raise damaged(path, error) from error
 
 
 def _from_arrow(table: pa.Table, source: str) -> Table:

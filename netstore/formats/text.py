@@ -1,6 +1,7 @@
 """A file as blocks of lines, whatever its compression, encoding and line ends."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -14,14 +15,15 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from netstore.errors import InputError, LimitError
+from netstore.errors import InputError
 from netstore.formats import limits
 from netstore.formats.words import regular
 from netstore.model import Integers
 
 # A block and its cells stay in the processor's cache while they are split and transposed.
 BLOCK_BYTES = 4 * 2**20
-_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
+# The most lines that one quoted cell may span. Past these, its quote is taken for a stray one.
+CELL_LINES = 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 
@@ -71,78 +73,100 @@ def _reading(path: Path) -> Iterator[None]:
     except PermissionError as error:
         raise InputError(f"{path} cannot be read: permission denied.") from error
     except _DAMAGE as error:
-        raise InputError(f"{path} is damaged or cut off ({error}). Copy it again.") from error
+        raise damaged(path, error) from error
 
 
-def read_blocks(path: Path) -> Iterator[bytes]:
-    """UTF-8 blocks of whole lines, each line ending in a line feed."""
+def damaged(path: Path, error: BaseException) -> InputError:
+    """The refusal of a file that a library could not take apart."""
+    return InputError(f"{path} is damaged or cut off ({error}). Copy it again.")
+
+
+def read_blocks(path: Path) -> Iterator[str]:
+    """Blocks of whole lines, each line ending in a line feed."""
+    rest = ""
+    for piece in _decoded(path):
+        if "\0" in piece:
+            raise _not_text(path)
+        text = rest + piece
+        limits.check_line(str(path), len(text) - text.rfind("\n"))
+        cut = _last_row_end(text)
+        rest = text[cut:]
+        if cut:
+            yield regular(text[:cut])
+    if rest:
+        yield regular(rest.removesuffix("\n")) + "\n"
+
+
+def _last_row_end(text: str) -> int:
+    """A quoted cell may hold line breaks, and must not straddle two blocks."""
+    cut = end = text.rfind("\n") + 1
+    quotes = text.count('"', 0, end) if '"' in text else 0
+    for _ in range(CELL_LINES):
+        if quotes % 2 == 0:
+            return cut
+        above = text.rfind("\n", 0, cut - 1) + 1
+        quotes, cut = quotes - text.count('"', above, cut), above
+    return end
+
+
+def _decoded(path: Path) -> Iterator[str]:
+    """Pieces of text. ASCII reads alike in any encoding, so the first piece that is not decides."""
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    decoder = None
+    try:
+        for piece in _unpacked(path):
+            if decoder is None and not piece.isascii():
+                decoder = codecs.getincrementaldecoder(_encoding(piece, path))()
+            yield line_ends.decode(decoder.decode(piece) if decoder else piece.decode())
+        yield line_ends.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
+    except UnicodeError as error:
+        raise _not_text(path) from error
+
+
+def _encoding(piece: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    # Ids and numbers look like noise to its test for prose, so that test is turned off.
+    best = from_bytes(
+        piece,
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=4,
+        threshold=1e9,
+        preemptive_behaviour=False,
+    ).best()
+    if best is None:
+        raise _not_text(path)
+    return best.encoding
+
+
+def _not_text(path: Path) -> InputError:
+    return InputError(
+        f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text; "
+        "from R, with write.csv."
+    )
+
+
+def _unpacked(path: Path) -> Iterator[bytes]:
     start = signature(path)
     with _reading(path), path.open("rb") as file, _unpacking(file, path, start) as stream:
         limits.check_size(str(path), path.stat().st_size, path.stat().st_size)
-        unpacked = 0
-
-        def read() -> bytes:
-            limits.check_size(str(path), unpacked, file.tell())
-            return counted(stream.read(BLOCK_BYTES))
-
-        def counted(part: bytes) -> bytes:
-            nonlocal unpacked
-            unpacked += len(part)
-            return part
-
-        while block := read():
-            if block.startswith(_UTF_16) or (b"\n" not in block and b"\r" in block):
-                # UTF-16 and old Mac text cannot be cut at a line feed byte.
-                block += b"".join(iter(read, b""))
-            else:
-                block += counted(_rest_of_line(block, stream, path))
-            block = _decoded(block, path)
-            if b"\r" in block:
-                block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-            yield block if block.endswith(b"\n") else block + b"\n"
-
-
-def _rest_of_line(block: bytes, stream: IO[bytes], path: Path) -> bytes:
-    parts = [stream.readline(limits.LINE_BYTES)]
-    if len(block) - block.rfind(b"\n") + len(parts[0]) > limits.LINE_BYTES:
-        raise LimitError(
-            f"{path} has a line of more than {limits.LINE_BYTES // 2**20} MiB, which is the "
-            "limit. Check that it is a text table with one row a line."
-        )
-    # A quoted cell may hold line breaks, and must not straddle two blocks.
-    quotes = sum(part.count(b'"') for part in (block, *parts) if b'"' in part)
-    while quotes % 2 and len(parts) < 20:
-        parts.append(stream.readline(limits.LINE_BYTES))
-        quotes += parts[-1].count(b'"')
-    return b"".join(parts)
-
-
-def _decoded(block: bytes, path: Path) -> bytes:
-    if not block.isascii():
-        from charset_normalizer import from_bytes
-
-        # Ids and numbers look like noise to its test for prose, so that test is turned off.
-        best = from_bytes(
-            block,
-            cp_isolation=_ENCODINGS,
-            steps=1,
-            chunk_size=4,
-            threshold=1e9,
-            preemptive_behaviour=False,
-        ).best()
-        block = b"\0" if best is None else regular(str(best)).encode()
-    if b"\0" in block:
-        raise InputError(
-            f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text; "
-            "from R, with write.csv."
-        )
-    return block
+        size = 0
+        while piece := stream.read(BLOCK_BYTES):
+            # Going on to two bytes of ASCII leaves no character cut in half.
+            ending = [piece[-2:]]
+            while not ending[-1].isascii() and len(ending) < 10_000:
+                ending.append(stream.read(2))
+            piece += b"".join(ending[1:])
+            size += len(piece)
+            limits.check_size(str(path), size, file.tell())
+            yield piece
 
 
 def read_lines(path: Path) -> Iterator[Lines]:
     """The lines of a file, a block at a time."""
     first = 1
-    for block in read_blocks(path):
+    for block in map(str.encode, read_blocks(path)):
         ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
         offsets = pa.py_buffer(np.concatenate([[0], ends]).astype(np.int64))
         text = pa.LargeStringArray.from_buffers(len(ends), offsets, pa.py_buffer(block))

@@ -71,7 +71,7 @@ def _read_map(path: Path, wanted: set[str]) -> tuple[list[str], list[str], TextC
         described = {name: features[name] for name in words.GENE_ATTRIBUTES if any(features[name])}
         return features["transcript"], features["gene"], described
     table = read_table(rows, ragged=True)
-    columns = list(range(int(table.has_row_numbers()), len(table.names)))
+    columns = table.data_columns()
     if len(columns) < 2:
         raise InputError(f"{path} needs a column of transcripts and a column of genes.")
     key = max(columns, key=lambda n: len(wanted & set(map(_stable, table.text(n).to_pylist()))))

@@ -12,6 +12,10 @@ _LOOKALIKES = re.compile("[\u00a0\uff0b\uff0d\uff0e\uff10-\uff1a\uff21-\uff3a\uf
 
 def regular(text: str) -> str:
     """Text in which what looks the same is the same, so that it joins and groups."""
+    if text.isascii():
+        return text
+    # Joining files leaves their byte-order marks anywhere.
+    text = text.replace("\ufeff", "")
     text = _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return unicodedata.normalize("NFC", text)
 

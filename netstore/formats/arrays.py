@@ -1,0 +1,36 @@
+"""What the readers do with Arrow's columns, and Arrow has no one call for."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netstore.model import Integers, Mask
+
+
+def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
+    """Which cells have a match of a regular expression, in RE2's syntax."""
+    return as_mask(pc.match_substring_regex(cells, pattern))
+
+
+def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
+    """Arrow booleans as NumPy's."""
+    return np.asarray(flags.to_numpy(zero_copy_only=False), bool)
+
+
+def encode(cells: pa.ChunkedArray) -> tuple[list[str], Integers]:
+    """The distinct cells in order of appearance, and each cell's position among them."""
+    distinct = pc.unique(cells)
+    return distinct.to_pylist(), np.asarray(pc.index_in(cells, distinct).to_numpy())
+
+
+def distinct(table: pa.Table) -> pa.Table:
+    """The distinct rows, in order of appearance."""
+    return table.group_by(table.column_names, use_threads=False).aggregate([])
+
+
+def exploded(table: pa.Table, column: str, between: str) -> pa.Table:
+    """A row for each item of a column of lists."""
+    items = pc.split_pattern_regex(table[column].combine_chunks(), between)
+    rows = table.take(pc.list_parent_indices(items))
+    rows = rows.set_column(table.column_names.index(column), column, items.flatten())
+    return rows.filter(pc.field(column) != "")
