@@ -5,11 +5,11 @@ import os
 from typing import NamedTuple
 
 from netstore.errors import StoreError
-from netstore.formats.words import counted
 from netstore.storage import atomic, catalog, integrity, staging
 from netstore.storage.layout import Layout
 from netstore.storage.schema import Kind, kinds
 from netstore.store import Store
+from netstore.wording import counted
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,6 @@ import pyarrow as pa
 
 from netstore import __version__
 from netstore.errors import ConflictError, NotFoundError, StoreError
-from netstore.formats.words import some
 from netstore.parameters.base import DEFAULT_STORE, STORE_VARIABLE
 from netstore.parameters.resources import ResourceParameters
 from netstore.storage import atomic, catalog, integrity, staging, version
@@ -24,6 +23,7 @@ from netstore.storage.parquet import coded
 from netstore.storage.queries import call_of
 from netstore.storage.recipe import Recipe, digest
 from netstore.storage.schema import kind_named, kinds
+from netstore.wording import some
 from netstore.workers import Workers
 
 __all__ = [

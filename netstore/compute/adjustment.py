@@ -10,10 +10,10 @@ from netstore.algorithms.principal_components import principal_components
 from netstore.algorithms.profiles import centered
 from netstore.compute.sample_sheet import Trait, determined, typed_traits
 from netstore.errors import InputError
-from netstore.formats.words import counted, some
 from netstore.model import Adjustment, Expression, Floats
 from netstore.parameters.expression import ExpressionParameters
 from netstore.parameters.network import FEWEST_SAMPLES
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

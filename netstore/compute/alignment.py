@@ -20,12 +20,12 @@ from netstore.compute.anchors import AnchorSource, Known
 from netstore.compute.embedding import linked_genes
 from netstore.errors import InputError, LimitError, ParameterError
 from netstore.formats.table import Source, is_path
-from netstore.formats.words import counted
 from netstore.model import Integers, Mapper
 from netstore.parameters.alignment import MAX_GENE_PAIRS, SMALL_NETWORK, AlignmentParameters
 from netstore.store import Artifact, Draft, Recipe, Store, digest, joined_name
 from netstore.tables.alignment import Named, write_alignment
 from netstore.tables.network import read_network
+from netstore.wording import counted
 
 log = logging.getLogger(__name__)
 

@@ -11,12 +11,12 @@ import numpy as np
 from netstore.errors import InputError, NotFoundError, ParameterError
 from netstore.formats.lists import read_columns
 from netstore.formats.table import Source
-from netstore.formats.words import counted, some
 from netstore.model import Mask
 from netstore.parameters.alignment import AlignmentParameters
 from netstore.store import Artifact, Store
 from netstore.tables.links import Links, link_ids, link_network
 from netstore.tables.orthologs import Side, ortholog_pairs
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from netstore.algorithms.biclusters import bicluster, bins, group_means
 from netstore.algorithms.shared_space import cosine_distance
 from netstore.errors import ParameterError
-from netstore.formats.words import counted, some
 from netstore.model import Floats, Integers
 from netstore.parameters.alignment import BiclusterParameters
 from netstore.store import Artifact, Draft, Recipe, Store, joined_name
 from netstore.tables.modules import write_modules
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,6 @@ from netstore.algorithms.measure import varying
 from netstore.algorithms.methods import prepare
 from netstore.compute.network import read_for_network
 from netstore.errors import InputError
-from netstore.formats.words import counted, some
 from netstore.model import Expression, Integers, Mask
 from netstore.parameters.comparison import ConservationParameters, held_bytes
 from netstore.parameters.network import NetworkParameters
@@ -17,6 +16,7 @@ from netstore.store import Artifact, Draft, Recipe, Store, coded, joined_name
 from netstore.tables.links import link_ids
 from netstore.tables.network import read_origin
 from netstore.tables.orthologs import OrthologPairs, Side, ortholog_pairs
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

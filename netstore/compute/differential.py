@@ -25,10 +25,10 @@ from netstore.compute.module_data import SharedGenes, shared_genes, warn_of_over
 from netstore.compute.network import read_for_network
 from netstore.compute.sample_sheet import groups_by
 from netstore.errors import InputError, LimitError, ParameterError
-from netstore.formats.words import counted, some
 from netstore.model import Edges, Expression, Floats, Integers, Mapper
 from netstore.parameters.traits import DifferentialParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded, safe_name
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from netstore.algorithms.canonical import Nameless, nameless
 from netstore.algorithms.spectral import describe
-from netstore.formats.words import counted
 from netstore.model import Floats, Network
 from netstore.parameters.alignment import EmbeddingParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded
 from netstore.tables.network import read_network
+from netstore.wording import counted
 
 log = logging.getLogger(__name__)
 

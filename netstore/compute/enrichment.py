@@ -14,12 +14,12 @@ from netstore.algorithms.redundancy import representatives
 from netstore.errors import InputError, ParameterError
 from netstore.formats.lists import read_gene_list
 from netstore.formats.table import Source, is_path
-from netstore.formats.words import counted, some
 from netstore.parameters.function import EnrichmentParameters
 from netstore.store import Artifact, Draft, Recipe, Store, digest, joined_name
 from netstore.tables.links import link_annotation, link_list
 from netstore.tables.modules import read_modules
 from netstore.tables.network import read_genes, read_origin
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -11,13 +11,13 @@ from netstore.algorithms.shuffle import shuffled
 from netstore.algorithms.votes import accuracy
 from netstore.compute.voters import module_matrix, modules_of
 from netstore.errors import InputError, ParameterError
-from netstore.formats.words import counted, some
 from netstore.model import Edges, Integers, Memberships, Network
 from netstore.parameters.function import EVALUATED_NAMESPACE, EvaluationParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded, joined_name
 from netstore.tables.annotation import describe_terms, read_memberships
 from netstore.tables.links import link_network
 from netstore.tables.network import read_network
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from netstore.algorithms.normalization import cpm_factors
 from netstore.errors import InputError
-from netstore.formats.words import some
 from netstore.model import Expression, Floats, Mask
 from netstore.parameters.expression import ExpressionParameters
 from netstore.store import Artifact, Store
+from netstore.wording import some
 
 log = logging.getLogger(__name__)
 

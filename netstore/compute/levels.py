@@ -8,12 +8,12 @@ from typing import Any
 from netstore.compute.network import compute_network, read_for_network
 from netstore.compute.sample_sheet import groups_by
 from netstore.errors import InputError
-from netstore.formats.words import counted, some
 from netstore.model import Expression
 from netstore.parameters.base import Parameters
 from netstore.parameters.network import NetworkParameters
 from netstore.store import Artifact, Draft, Recipe, Store, check_name, safe_name
 from netstore.tables.expression import write_expression
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from netstore.algorithms.merge import merged
 from netstore.errors import ParameterError
-from netstore.formats.words import counted, some
 from netstore.model import Edges, Network
 from netstore.parameters.network_tools import MergeParameters
 from netstore.store import Artifact, Draft, Recipe, Store, safe_name
 from netstore.tables.network import Origin, read_network, read_origin, write_network
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from netstore.errors import InputError, ParameterError
-from netstore.formats.words import plain, some
+from netstore.formats.words import plain
 from netstore.model import Expression, Integers
 from netstore.store import Artifact, Store
 from netstore.tables.links import link_ids
 from netstore.tables.modules import read_modules
 from netstore.tables.network import read_origin
 from netstore.tables.orthologs import Side, ortholog_pairs
+from netstore.wording import some
 
 log = logging.getLogger(__name__)
 

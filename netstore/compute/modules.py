@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from netstore.algorithms.components import groups
-from netstore.formats.words import counted
 from netstore.model import Edges, Integers, Mapper, Network
 from netstore.parameters.modules import ModuleParameters
 from netstore.store import Artifact, Draft, Recipe, Store
 from netstore.tables.modules import write_modules
 from netstore.tables.network import read_network
+from netstore.wording import counted
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from netstore.algorithms import normalization
 from netstore.errors import InputError
-from netstore.formats.words import counted, some
 from netstore.model import Expression, Floats, Mask
 from netstore.parameters.expression import Normalization
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

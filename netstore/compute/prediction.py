@@ -13,13 +13,13 @@ from netstore.algorithms.votes import Ballot, Votes
 from netstore.algorithms.walk_votes import WalkBallot
 from netstore.compute.voters import module_matrix, modules_of
 from netstore.errors import ParameterError
-from netstore.formats.words import counted
 from netstore.model import Integers, Mask, Memberships, Network
 from netstore.parameters.function import MAX_FDR, WALK_TOP, PredictionParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded, joined_name
 from netstore.tables.annotation import describe_terms, read_ancestors, read_memberships
 from netstore.tables.links import link_network
 from netstore.tables.network import read_network
+from netstore.wording import counted
 
 log = logging.getLogger(__name__)
 

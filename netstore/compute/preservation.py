@@ -19,10 +19,10 @@ from netstore.algorithms.preservation import (
 )
 from netstore.compute.module_data import dataset_behind, members_in, shared_genes, warn_of_overlap
 from netstore.compute.network import read_for_network
-from netstore.formats.words import counted, some
 from netstore.model import Integers
 from netstore.parameters.traits import FEWEST_PRESERVED_GENES, PreservationParameters
 from netstore.store import Artifact, Draft, Recipe, Store, safe_name
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

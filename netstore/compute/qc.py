@@ -17,12 +17,12 @@ from netstore.algorithms.profiles import centered
 from netstore.compute.gene_filters import keep_expressed
 from netstore.compute.sample_sheet import Trait, determined, typed_traits
 from netstore.errors import ConflictError, InputError
-from netstore.formats.words import counted, some
 from netstore.model import Expression, Floats, Integers
 from netstore.parameters.expression import ExpressionParameters
 from netstore.parameters.traits import NOTABLE_FDR, QcParameters
 from netstore.store import Artifact, Draft, Recipe, Store
 from netstore.tables.expression import read_expression
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

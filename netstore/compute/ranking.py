@@ -9,12 +9,12 @@ import pyarrow as pa
 from netstore.algorithms.restart_walk import restart_walk
 from netstore.errors import InputError
 from netstore.formats.table import Source
-from netstore.formats.words import counted, some
 from netstore.model import Floats
 from netstore.parameters.network_tools import RankingParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded
 from netstore.tables.gene_list import Listed, find_listed
 from netstore.tables.network import read_genes, read_network, read_origin
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

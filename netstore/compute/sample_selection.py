@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from netstore.errors import InputError, ParameterError, QueryError
-from netstore.formats.words import counted, some
 from netstore.model import Expression, Integers, trait_numbers
 from netstore.store import Store
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from netstore.algorithms.linear_model import associate
 from netstore.errors import InputError, NotFoundError
-from netstore.formats.words import is_named, some
+from netstore.formats.words import is_named
 from netstore.model import Expression, Floats, Integers, trait_numbers
+from netstore.wording import some
 
 log = logging.getLogger(__name__)
 

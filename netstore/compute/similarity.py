@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from netstore.errors import ParameterError
-from netstore.formats.words import counted, some
 from netstore.parameters.comparison import DEFAULT_SIMILARITY, SimilarityParameters, held_bytes
 from netstore.store import Artifact, Draft, Recipe, Store, digest
 from netstore.tables.network import read_network
 from netstore.tables.pairing import Pairing
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

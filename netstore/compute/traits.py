@@ -16,11 +16,11 @@ from netstore.compute.module_data import dataset_behind, members_in
 from netstore.compute.network import read_for_network
 from netstore.compute.sample_sheet import Trait, typed_traits
 from netstore.errors import InputError
-from netstore.formats.words import counted, some
 from netstore.model import Expression, Floats, Integers
 from netstore.parameters.network import NetworkParameters
 from netstore.parameters.traits import NOTABLE_FDR, TraitsParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded, joined_name
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 

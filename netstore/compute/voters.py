@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from netstore.errors import InputError, NotFoundError
-from netstore.formats.words import some
 from netstore.model import indicator
 from netstore.store import Artifact, Store
 from netstore.tables.columns import positions_in
+from netstore.wording import some
 
 
 def modules_of(store: Store, network: Artifact, module_set: str | Artifact | None) -> Artifact:

@@ -18,9 +18,10 @@ from netstore.formats.pairs import Associations
 from netstore.formats.repeats import damage_notes
 from netstore.formats.rows import read_rows
 from netstore.formats.table import Source, read_table
-from netstore.formats.words import counted, plain, some, spelling_notes
+from netstore.formats.words import plain, spelling_notes
 from netstore.model import Integers
 from netstore.parameters.ingest import AnnotationInput
+from netstore.wording import counted, some
 
 _NAMESPACES = {
     short: namespace

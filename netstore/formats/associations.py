@@ -23,8 +23,9 @@ from netstore.formats.pairs import (
 )
 from netstore.formats.rows import Rows
 from netstore.formats.table import Source, Table, open_source, read_table
-from netstore.formats.words import is_named, plain, some
+from netstore.formats.words import is_named, plain
 from netstore.parameters.ingest import AnnotationInput
+from netstore.wording import some
 
 _TERM = (
     "gos?|go(term)?(ids?|accessions?)|term(ids?|accession)?|geneontology(ids|go)?|goall|goterms?",

@@ -14,8 +14,8 @@ from netstore.errors import InputError
 from netstore.formats.arrays import matches
 from netstore.formats.numbers import parse_plain
 from netstore.formats.rows import Block
-from netstore.formats.words import counted
 from netstore.model import Floats, Integers
+from netstore.wording import counted
 
 
 class Columns:

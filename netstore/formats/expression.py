@@ -32,9 +32,10 @@ from netstore.formats.table import Source, Table, is_path, open_source, read_tab
 from netstore.formats.text import signature
 from netstore.formats.transcripts import read_stringtie_gtf, sum_transcripts
 from netstore.formats.units import infer_unit
-from netstore.formats.words import counted, is_named, some
+from netstore.formats.words import is_named
 from netstore.model import Expression, Mapper
 from netstore.parameters.ingest import ExpressionInput
+from netstore.wording import counted, some
 
 _IN_FOLDERS = ("quant.sf", "quant.sf.gz", "abundance.tsv", "abundance.tsv.gz", "t_data.ctab")
 

@@ -12,8 +12,9 @@ from netstore.formats.gtf import is_gtf, read_features
 from netstore.formats.repeats import damage_notes
 from netstore.formats.rows import Rows
 from netstore.formats.table import Source, Table, open_source, read_table
-from netstore.formats.words import counted, is_named, some
+from netstore.formats.words import is_named
 from netstore.parameters.ingest import GenesInput
+from netstore.wording import counted, some
 
 COLUMNS = ("gene", "symbol", "biotype", "entrez")
 

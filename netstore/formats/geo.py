@@ -6,9 +6,9 @@ from netstore.formats.matrix import Matrix, read_matrix
 from netstore.formats.numbers import is_missing
 from netstore.formats.rows import Row, Rows
 from netstore.formats.table import read_table
-from netstore.formats.words import counted, some
 from netstore.model import TextColumns
 from netstore.parameters.ingest import ExpressionInput
+from netstore.wording import counted, some
 
 _DESCRIPTIVE = ("title", "source_name_ch1", "source_name_ch2", "organism_ch1", "platform_id")
 

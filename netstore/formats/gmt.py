@@ -7,7 +7,7 @@ import pyarrow as pa
 from netstore.errors import InputError
 from netstore.formats.pairs import ACCESSION, Associations
 from netstore.formats.rows import Rows
-from netstore.formats.words import some
+from netstore.wording import some
 
 NO_DESCRIPTION = re.compile(r"(na|n/a|none|null|)$|\w+://", re.IGNORECASE)
 

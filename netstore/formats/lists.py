@@ -9,8 +9,9 @@ from netstore.errors import InputError
 from netstore.formats.numbers import is_number
 from netstore.formats.rows import Rows
 from netstore.formats.table import Source, Table, is_path, open_source, read_table
-from netstore.formats.words import ANY_GENE, GENE, GENE_ID, SYMBOL, counted, is_named, plain
+from netstore.formats.words import ANY_GENE, GENE, GENE_ID, SYMBOL, is_named, plain
 from netstore.model import Floats
+from netstore.wording import counted
 
 _WEIGHT = "weights?|probability|score"
 _LIST_NAMES = f"{ANY_GENE}|{_WEIGHT}|x|(gene|network|anchor)[ab12]|(seed|anchor|query)s?(genes?)?"

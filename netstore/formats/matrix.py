@@ -11,9 +11,10 @@ from netstore.formats.arrays import encode, matches
 from netstore.formats.gene_columns import find_gene_column, gene_attributes, is_attribute
 from netstore.formats.samples import SampleSheet, read_traits
 from netstore.formats.table import Table
-from netstore.formats.words import counted, is_named, some
+from netstore.formats.words import is_named
 from netstore.model import Floats, Integers, TextColumns, Unit
 from netstore.parameters.ingest import ExpressionInput
+from netstore.wording import counted, some
 
 # What htseq-count and STAR tally beside the genes.
 SUMMARY_ROW = (

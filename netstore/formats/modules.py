@@ -12,8 +12,9 @@ from netstore.formats.numbers import is_missing
 from netstore.formats.repeats import damage_notes
 from netstore.formats.rows import Rows
 from netstore.formats.table import Source, Table, open_source, read_table
-from netstore.formats.words import counted, is_named, some, spelling_notes
+from netstore.formats.words import is_named, spelling_notes
 from netstore.parameters.ingest import ModulesInput
+from netstore.wording import counted, some
 
 _MODULE = (
     "(module|cluster|community)s?(ids?|names?|labels?|numbers?)?",

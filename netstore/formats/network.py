@@ -18,9 +18,10 @@ from netstore.formats.repeats import damage_notes
 from netstore.formats.rows import Rows, read_rows
 from netstore.formats.table import Source, Table, open_source, read_table
 from netstore.formats.text import read_blocks
-from netstore.formats.words import counted, is_named, some, spelling_notes
+from netstore.formats.words import is_named, spelling_notes
 from netstore.model import Edges, Floats, Integers, Network
 from netstore.parameters.ingest import NetworkInput
+from netstore.wording import counted, some
 
 _NODE = "(gene|node|protein|vertex|var|v|id|interactor|officialsymbolinteractor|symbol)(id)?"
 _FIRST = f"{_NODE}[1a]|(from|source)(node|gene)?|regulator(y?gene)?|tf|row"

@@ -10,7 +10,7 @@ from pathlib import Path
 from netstore.errors import InputError
 from netstore.formats.rows import Rows
 from netstore.formats.text import read_blocks
-from netstore.formats.words import some
+from netstore.wording import some
 
 _LINE = re.compile(
     r"^[ \t]*(\[\w+\]|(?:id|name|namespace|default-namespace|alt_id|is_a|is_obsolete|replaced_by):"

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.formats.arrays import exploded, matches
-from netstore.formats.words import counted
+from netstore.wording import counted
 
 ACCESSION = (
     r"(?i:GO)[:_]\d{7}|(?:GO|PO|HP|MP|DOID|MONDO|TO):\d{4,}|(?:ko:)?K\d{5}|(?:path:)?(?:ko|map|[a-z]{3,4})0[0-7]\d{3}"

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from netstore.errors import InputError
 from netstore.formats.arrays import encode
 from netstore.formats.matrix import Matrix
-from netstore.formats.words import counted, some
+from netstore.wording import counted, some
 
 _MONTH = "(?:Jan|Feb|Mar|Mrz|Mär|Apr|May|Jun|Jul|Aug|Sept?|Oct|Okt|Nov|Dec|Dez)"
 _DAMAGED = (

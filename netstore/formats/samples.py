@@ -13,8 +13,9 @@ from netstore.formats import words
 from netstore.formats.names import match_names
 from netstore.formats.numbers import Decimal, is_number
 from netstore.formats.table import Source, Table, read_table
-from netstore.formats.words import counted, is_named, some, spelling_notes
+from netstore.formats.words import is_named, spelling_notes
 from netstore.model import TextColumns
+from netstore.wording import counted, some
 
 _PER_RUN = r"fastq\d?|bam|file(name)?|path|lane|run(accession)?"
 

@@ -10,9 +10,10 @@ from netstore.formats.matrix import Matrix
 from netstore.formats.names import bare_name
 from netstore.formats.repeats import settle_repeats
 from netstore.formats.units import infer_unit
-from netstore.formats.words import counted, is_named, some
+from netstore.formats.words import is_named
 from netstore.model import Unit
 from netstore.parameters.ingest import ExpressionInput
+from netstore.wording import counted, some
 
 # Names that a tool gives to the file of every sample, whose folder then has the sample's name.
 _TOOLS_FILE = "quant|abundance|readspergene|tdatactab|genes?|isoforms|counts?|transcripts|htseq"

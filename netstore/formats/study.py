@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from netstore.errors import InputError
 from netstore.formats.text import read_blocks
-from netstore.formats.words import some
+from netstore.wording import some
 
 
 class Study(NamedTuple):

@@ -18,8 +18,9 @@ from netstore.formats.columns import Columns
 from netstore.formats.header import Layout, find_layout
 from netstore.formats.rows import Block, Row, Rows, read_rows
 from netstore.formats.text import damaged, signature
-from netstore.formats.words import ANY_GENE, SYMBOL, counted, is_named, plain, some
+from netstore.formats.words import ANY_GENE, SYMBOL, is_named, plain
 from netstore.model import Floats, Integers, Mapper, Mask
+from netstore.wording import counted, some
 
 # A path, or a table in memory: Arrow, polars, or a dict of columns.
 Source: TypeAlias = Any

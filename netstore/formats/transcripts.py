@@ -15,9 +15,9 @@ from netstore.formats.matrix import Matrix
 from netstore.formats.repeats import combine_rows
 from netstore.formats.rows import Rows
 from netstore.formats.table import open_source, read_table
-from netstore.formats.words import counted, some
 from netstore.model import TextColumns
 from netstore.parameters.ingest import ExpressionInput
+from netstore.wording import counted, some
 
 # In other ids, such as AT1G01010.1, the number after the dot tells transcripts apart.
 _VERSIONED = re.compile(r"(ENS[A-Z]*T\d+|[NX][MR]_\d+)\.\d+")

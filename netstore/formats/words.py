@@ -1,9 +1,11 @@
-"""What users and tools call their columns, and how messages list things."""
+"""What users and tools call their columns."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+
+from netstore.wording import some
 
 _SEPARATORS = re.compile(r"[\W_]+")
 # No-break spaces come from web pages, and full-width letters from East Asian keyboards.
@@ -50,13 +52,6 @@ def is_named(name: str, pattern: str) -> bool:
     return re.fullmatch(pattern, plain(name)) is not None
 
 
-def some(items: Iterable[object], most: int = 6) -> str:
-    """The first few items, and how many more there are."""
-    listed = [str(item) for item in items]
-    shown = ", ".join(item if len(item) <= 60 else item[:57] + "..." for item in listed[:most])
-    return shown + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
-
-
 def spelling_notes(what: str, labels: Iterable[str | None]) -> list[str]:
     """A note on labels that may be one, typed two ways. `Aa` and `aa` can differ, so none merge."""
     spellings = defaultdict(list)
@@ -65,8 +60,3 @@ def spelling_notes(what: str, labels: Iterable[str | None]) -> list[str]:
     alike = [" / ".join(group) for group in spellings.values() if len(group) > 1]
     note = f"{what} that differ only by case or a full stop are kept apart: {some(alike, 3)}."
     return [note] if alike else []
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 gene`, `2,000 genes`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

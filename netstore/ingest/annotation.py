@@ -6,10 +6,10 @@ import pyarrow.compute as pc
 
 from netstore.formats.annotation import read_annotation
 from netstore.formats.table import Source
-from netstore.formats.words import counted
 from netstore.ingest.sources import recipe_for, report
 from netstore.parameters.ingest import AnnotationInput
 from netstore.store import Artifact, Draft, Store
+from netstore.wording import counted
 
 
 def ingest_annotation(

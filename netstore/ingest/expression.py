@@ -6,11 +6,11 @@ from typing import Any
 
 from netstore.formats.expression import file_of, read_expression
 from netstore.formats.table import Source, is_path
-from netstore.formats.words import counted
 from netstore.ingest.sources import digest_of, recipe_for, report
 from netstore.parameters.ingest import ExpressionInput
 from netstore.store import Artifact, Draft, Store
 from netstore.tables.expression import write_expression
+from netstore.wording import counted
 
 _VALUES = {"counts": "counts", "linear": "linear values", "log": "log values"}
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from netstore.formats.genes import read_genes
 from netstore.formats.table import Source
-from netstore.formats.words import counted
 from netstore.ingest.sources import recipe_for, report
 from netstore.parameters.ingest import GenesInput
 from netstore.store import Artifact, Draft, Store
+from netstore.wording import counted
 
 
 def ingest_genes(

@@ -5,11 +5,11 @@ from typing import Any
 
 from netstore.formats.network import read_network
 from netstore.formats.table import Source
-from netstore.formats.words import counted
 from netstore.ingest.sources import recipe_for, report
 from netstore.parameters.ingest import NetworkInput
 from netstore.store import Artifact, Draft, Store
 from netstore.tables.network import Origin, write_network
+from netstore.wording import counted
 
 log = logging.getLogger(__name__)
 

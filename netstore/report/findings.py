@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from netstore.formats.words import counted, some
 from netstore.parameters.traits import NOTABLE_FDR
 from netstore.report.reading import (
     Row,
@@ -12,8 +11,9 @@ from netstore.report.reading import (
     rows_of,
     surest_prediction,
 )
-from netstore.report.wording import PREDICTION_METHODS, by_count, fdr_text, listed
+from netstore.report.wording import PREDICTION_METHODS, fdr_text
 from netstore.store import Artifact, Store
+from netstore.wording import by_count, counted, listed, some
 
 _EXAMPLES = 3
 _FEW_SAMPLES = 20

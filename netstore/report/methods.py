@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from netstore.formats.words import counted, some
 from netstore.report.reading import BICLUSTERS, inputs_named, rows_of, shown_as
 from netstore.report.references import REFERENCES, Reference
-from netstore.report.wording import PREDICTION_METHODS, listed
+from netstore.report.wording import PREDICTION_METHODS
 from netstore.store import Artifact
+from netstore.wording import counted, listed, some
 
 _NORMALIZATIONS = {
     "tmm": "normalised by the trimmed mean of M-values (Robinson and Oshlack 2010)",

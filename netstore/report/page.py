@@ -16,7 +16,6 @@ import jinja2
 from netstore import __version__
 from netstore.errors import ParameterError
 from netstore.formats.target import check_target, new_file
-from netstore.formats.words import some
 from netstore.report import methods
 from netstore.report.lookup import LookUp, look_up
 from netstore.report.packing import cells, packed
@@ -25,6 +24,7 @@ from netstore.report.reading import MOST_ROWS, Named, Remembering, statement
 from netstore.report.scope import Scope, scope_of
 from netstore.report.topics import TOPICS, Plot, Topic
 from netstore.store import Artifact, Store
+from netstore.wording import some
 
 log = logging.getLogger(__name__)
 

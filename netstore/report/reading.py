@@ -10,10 +10,10 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from netstore.errors import ConflictError, NotFoundError, ParameterError
-from netstore.formats.words import some
 from netstore.storage.views import literal
 from netstore.store import Artifact, Store
 from netstore.tables.network import read_genes
+from netstore.wording import some
 
 log = logging.getLogger(__name__)
 

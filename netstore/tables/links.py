@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from netstore.errors import InputError
-from netstore.formats.words import some
 from netstore.model import Integers
 from netstore.store import Artifact, Store
 from netstore.tables.columns import positions_in
 from netstore.tables.network import read_genes, read_origin
+from netstore.wording import some
 
 log = logging.getLogger(__name__)
 

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from netstore.errors import InputError
-from netstore.formats.words import plain, some
+from netstore.formats.words import plain
 from netstore.model import Integers, Mask
 from netstore.store import Artifact, Draft, Store
 from netstore.tables.links import link_ids
 from netstore.tables.network import read_genes, read_origin
+from netstore.wording import some
 
 log = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
-from netstore.formats.words import some
 from netstore.model import Integers
 from netstore.store import Artifact, Store
 from netstore.tables.columns import positions_in
+from netstore.wording import some
 
 log = logging.getLogger(__name__)
 

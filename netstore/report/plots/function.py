@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from netstore.errors import NotFoundError
-from netstore.formats.words import counted
 from netstore.parameters.plot import RowsParameters
 from netstore.report import reading
 from netstore.report.plots import canvas
@@ -16,6 +15,7 @@ from netstore.report.plots.canvas import BLUE, GREY, INK, ORANGE, PALE, drawn, l
 from netstore.report.reading import Named, Row, chosen, fetch, rows_of
 from netstore.report.wording import PREDICTION_METHODS
 from netstore.store import Artifact, Store
+from netstore.wording import counted
 
 _SMALLEST_FDR = 1e-300
 

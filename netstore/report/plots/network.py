@@ -12,7 +12,6 @@ from matplotlib.path import Path
 from matplotlib.ticker import NullLocator
 
 from netstore.errors import InputError, NotFoundError
-from netstore.formats.words import counted, some
 from netstore.model import Floats, Integers
 from netstore.parameters.plot import GeneRingParameters
 from netstore.report import reading
@@ -20,6 +19,7 @@ from netstore.report.plots import canvas
 from netstore.report.plots.canvas import BLUE, GREY, INK, ORANGE, PALE, RED, drawn, label
 from netstore.report.reading import Named, chosen, fetch
 from netstore.store import Artifact, Store
+from netstore.wording import counted, some
 
 _COLOURED_MODULES = 6
 _RING_HEIGHT, _RING_PLACE = 5.6, (0.0, 0.05, 0.66, 0.88)

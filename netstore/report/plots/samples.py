@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from netstore.errors import NotFoundError
-from netstore.formats.words import some
 from netstore.parameters.traits import NOTABLE_FDR
 from netstore.report.plots import canvas
 from netstore.report.plots.canvas import BLUE, INK, PALE, RED, drawn, label
 from netstore.report.reading import Named, Row, chosen, rows_of
 from netstore.store import Artifact, Store
+from netstore.wording import some
 
 _COMPONENTS, _TRAITS, _NAMED_OUTLIERS = 5, 8, 6
 
