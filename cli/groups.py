@@ -45,7 +45,7 @@ class _Root(_Lazy):
 
     def _modules(self) -> list[str]:
         """Only those with a top-level command, which keeps `--help` quick."""
-        return ["artifacts", "sql", "run", "export", "report"]
+        return ["artifacts", "sql", "run", "export", "plot", "report"]
 
     def invoke(self, ctx: click.Context) -> Any:
         logger, messages = logging.getLogger("netstore"), _Messages()

@@ -15,6 +15,7 @@ Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(path_type=Path)
 
 # Holds the path that was given, or the open `Store` that the steps of a study share.
 STORE_KEY = "netstore.store"
@@ -45,6 +46,7 @@ store_option = click.option(
 replace_option = click.option(
     "--replace", is_flag=True, help="Overwrite another result of that name."
 )
+overwrite_option = click.option("--replace", is_flag=True, help="Overwrite the output.")
 
 
 def with_store(command: Command) -> Command:

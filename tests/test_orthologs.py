@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from netstore.errors import InputError, LimitError, ParameterError
 from netstore.formats import orthologs
 from netstore.ingest.orthologs import ingest_orthologs
-from netstore.parameters.comparison import OrthologsInput
+from netstore.parameters.ingest import OrthologsInput
 
 H1, H2, H3 = (f"ENSG0000000000{n}" for n in (1, 2, 3))
 M1, M2, M3 = (f"ENSMUSG0000000000{n}" for n in (1, 2, 3))

@@ -46,9 +46,13 @@ def embedding(store: "Store", network: str, **options: Any) -> None:
     help="One gene a line, or one column a network.  [default: a sample of the known pairs]",
 )
 @click.option(
-    "--orthologs", help="Stored orthologs, whose one-to-one pairs are known.  [default: shared ids]"
+    "--orthologs",
+    metavar="NAME",
+    help="Stored orthologs, whose one-to-one pairs are known.  [default: shared ids]",
 )
-@click.option("--annotation", help="The stored annotation that has the --anchor-terms.")
+@click.option(
+    "--annotation", metavar="NAME", help="The stored annotation that has the --anchor-terms."
+)
 @writes(AlignmentParameters, default_name="the networks', joined")
 def alignment(store: "Store", networks: tuple[str, ...], **options: Any) -> None:
     """Match the genes of every two networks by their edges.

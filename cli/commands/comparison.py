@@ -1,6 +1,5 @@
-"""`ingest orthologs`, `compute conservation` and `compute similarity`."""
+"""`compute conservation` and `compute similarity`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,34 +7,14 @@ import click
 from netstore.parameters.comparison import (
     DEFAULT_SIMILARITY,
     ConservationParameters,
-    OrthologsInput,
     SimilarityParameters,
 )
 
-from ..groups import compute, ingest
-from ..options import FILE, example, writes
+from ..groups import compute
+from ..options import example, writes
 
 if TYPE_CHECKING:
     from netstore.store import Store
-
-
-@ingest.command(
-    epilog=example(
-        "netstore ingest orthologs mart_export.txt --name human_chimp",
-        "netstore ingest orthologs pairs.tsv --species rice --species maize",
-    )
-)
-@click.argument("file", type=FILE)
-@writes(OrthologsInput, default_name="the file's")
-def orthologs(store: "Store", file: Path, **options: Any) -> None:
-    """Read which genes of different species are orthologs.
-
-    FILE has two columns of genes, or is a BioMart export or a table of OrthoFinder's. A gene may
-    have several orthologs.
-    """
-    from netstore.ingest.orthologs import ingest_orthologs
-
-    ingest_orthologs(store, file, **options)
 
 
 @compute.command(
@@ -43,7 +22,9 @@ def orthologs(store: "Store", file: Path, **options: Any) -> None:
 )
 @click.argument("dataset")
 @click.argument("other")
-@click.option("--orthologs", help="The stored orthologs to score.  [default: the shared ids]")
+@click.option(
+    "--orthologs", metavar="NAME", help="The stored orthologs to score.  [default: the shared ids]"
+)
 @writes(ConservationParameters, default_name="DATASET_OTHER")
 def conservation(store: "Store", dataset: str, other: str, **options: Any) -> None:
     """Score how well each ortholog keeps its co-expression partners.
@@ -62,7 +43,11 @@ def conservation(store: "Store", dataset: str, other: str, **options: Any) -> No
     )
 )
 @click.argument("networks", nargs=-1)
-@click.option("--orthologs", help="Compare networks of different species through these orthologs.")
+@click.option(
+    "--orthologs",
+    metavar="NAME",
+    help="Compare networks of different species through these orthologs.",
+)
 @writes(SimilarityParameters, default_name=DEFAULT_SIMILARITY)
 def similarity(store: "Store", networks: tuple[str, ...], **options: Any) -> None:
     """Store the edge similarity of every pair of networks.

@@ -8,7 +8,7 @@ import click
 from netstore.parameters.export import ExportParameters
 
 from ..groups import root
-from ..options import example, options_of, with_store
+from ..options import OUTPUT, example, options_of, overwrite_option, with_store
 
 if TYPE_CHECKING:
     from netstore.store import Store
@@ -27,14 +27,14 @@ if TYPE_CHECKING:
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path),
+    type=OUTPUT,
     required=True,
     help="The file to write, whose ending names the format; with --all, a folder.",
 )
 @click.option("--sql", metavar="QUERY", help="Export the rows of a query.")
 @click.option("--all", "whole", is_flag=True, help="Export the store: a Parquet folder a table.")
 @options_of(ExportParameters)
-@click.option("--replace", is_flag=True, help="Overwrite the output.")
+@overwrite_option
 @with_store
 def export(
     store: "Store",

@@ -11,6 +11,7 @@ from netstore.parameters.ingest import (
     GenesInput,
     ModulesInput,
     NetworkInput,
+    OrthologsInput,
 )
 
 from ..groups import ingest
@@ -93,7 +94,7 @@ def network(store: "Store", file: Path, **options: Any) -> None:
 
 @ingest.command(epilog=example("netstore ingest modules wgcna.tsv --network liver --name wgcna"))
 @click.argument("file", type=FILE)
-@click.option("--network", help="The stored network that the modules divide.")
+@click.option("--network", metavar="NAME", help="The stored network that the modules divide.")
 @writes(ModulesInput, default_name="the file's")
 def modules(store: "Store", file: Path, **options: Any) -> None:
     """Read modules that were found elsewhere.
@@ -104,3 +105,22 @@ def modules(store: "Store", file: Path, **options: Any) -> None:
     from netstore.ingest.modules import ingest_modules
 
     ingest_modules(store, file, **options)
+
+
+@ingest.command(
+    epilog=example(
+        "netstore ingest orthologs mart_export.txt --name human_chimp",
+        "netstore ingest orthologs pairs.tsv --species rice --species maize",
+    )
+)
+@click.argument("file", type=FILE)
+@writes(OrthologsInput, default_name="the file's")
+def orthologs(store: "Store", file: Path, **options: Any) -> None:
+    """Read which genes of different species are orthologs.
+
+    FILE has two columns of genes, or is a BioMart export or a table of OrthoFinder's. A gene may
+    have several orthologs.
+    """
+    from netstore.ingest.orthologs import ingest_orthologs
+
+    ingest_orthologs(store, file, **options)

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 @click.argument("matrix", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--annotation", type=FILE, help="The genes' terms: a table, a GAF or a GMT.")
 @click.option(
-    "--ontology", type=FILE, help="An OBO file: names the terms and adds their ancestors."
+    "--ontology",
+    type=FILE,
+    metavar="OBO",
+    help="An OBO file: names the terms and adds their ancestors.",
 )
 @click.option("--gene-table", type=FILE, help="Symbols and biotypes, which also join kinds of id.")
 @options_of(RunParameters)

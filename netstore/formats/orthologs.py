@@ -13,7 +13,7 @@ from netstore.formats.numbers import is_missing
 from netstore.formats.repeats import damage_notes
 from netstore.formats.table import Source, Table, read_table
 from netstore.formats.words import is_named, plain
-from netstore.parameters.comparison import OrthologsInput
+from netstore.parameters.ingest import OrthologsInput
 from netstore.wording import counted, some
 
 MOST_PAIRS = 20_000_000

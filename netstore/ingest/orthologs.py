@@ -5,7 +5,7 @@ from typing import Any
 from netstore.formats.orthologs import read_orthologs
 from netstore.formats.table import Source
 from netstore.ingest.sources import recipe_for, report
-from netstore.parameters.comparison import OrthologsInput
+from netstore.parameters.ingest import OrthologsInput
 from netstore.store import Artifact, Draft, Store
 from netstore.tables.orthologs import Ortholog, write_orthologs
 from netstore.wording import counted

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from netstore.errors import ParameterError
 from netstore.parameters.base import Parameters, setting
-from netstore.parameters.ingest import TableInput
 from netstore.parameters.network import min_samples_setting
 
 DEFAULT_SIMILARITY = "all"
@@ -15,22 +13,6 @@ _HELD_BYTES = 512 * 2**20
 def held_bytes(memory: int | None) -> int:
     """What a comparison keeps of one side while the other streams past, given any `--memory`."""
     return memory // 3 if memory else _HELD_BYTES
-
-
-@dataclass(frozen=True)
-class OrthologsInput(TableInput):
-    """The options of `ingest orthologs`."""
-
-    gene_columns: tuple[str, ...] = setting(
-        (), "A column of genes; give it for each species. Found if not given.", metavar="COLUMN"
-    )
-    species: tuple[str, ...] = setting(
-        (), "The species of each column of genes, in order. Default: its header.", metavar="NAME"
-    )
-
-    def check(self) -> None:
-        if len(self.gene_columns) == 1:
-            raise ParameterError("Give --gene-columns at least twice, once for each species.")
 
 
 @dataclass(frozen=True)

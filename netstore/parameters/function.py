@@ -20,6 +20,7 @@ class EnrichmentParameters(Parameters):
     max_fdr: float = setting(
         MAX_FDR,
         "FDR up to which a term is significant. The others are stored too.",
+        metavar="Q",
         above=0,
         most=1,
     )
@@ -31,10 +32,17 @@ class PredictionParameters(Parameters):
         "neighbors", "Who votes: a gene's neighbours, its module, or a random walk with restart."
     )
     max_fdr: float | None = setting(
-        None, f"Keep terms up to this FDR; not for rwr.  [default: {MAX_FDR}]", above=0, most=1
+        None,
+        f"Keep terms up to this FDR; not for rwr.  [default: {MAX_FDR}]",
+        metavar="Q",
+        above=0,
+        most=1,
     )
     top: int | None = setting(
-        None, f"Keep this many terms a gene.  [default: all; {WALK_TOP} for rwr]", least=1
+        None,
+        f"Keep this many terms a gene.  [default: all; {WALK_TOP} for rwr]",
+        metavar="N",
+        least=1,
     )
     min_precision: float = setting(0.0, "Keep terms from this precision up.", least=0, most=1)
     max_term_size: int = setting(

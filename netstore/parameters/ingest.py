@@ -131,3 +131,17 @@ class ModulesInput(GenesInput):
     unassigned: tuple[str, ...] = setting(
         (), "The label of genes in no module; grey, -1 and WGCNA's 0 if not given.", metavar="LABEL"
     )
+
+
+@dataclass(frozen=True)
+class OrthologsInput(TableInput):
+    gene_columns: tuple[str, ...] = setting(
+        (), "A column of genes; give it for each species. Found if not given.", metavar="COLUMN"
+    )
+    species: tuple[str, ...] = setting(
+        (), "The species of each column of genes, in order. Default: its header.", metavar="NAME"
+    )
+
+    def check(self) -> None:
+        if len(self.gene_columns) == 1:
+            raise ParameterError("Give --gene-columns at least twice, once for each species.")
