@@ -1,4 +1,4 @@
-"""The store in other programs: an older DuckDB, and R. docs/r-and-bi.md says how to get both."""
+"""The store in other programs: an older DuckDB, and R. docs/development.md says how to get both."""
 
 import json
 import os

@@ -1,52 +1,90 @@
-"""The manual names only commands, options, queries and pages that exist."""
+"""The manual's links hold, it names every command, and its pages run on made-up files."""
 
+import os
 import re
-import shlex
-from pathlib import Path
+import shutil
+import subprocess
+import sys
 
-import click
 import pytest
+from example_files import write_example_files
+from manual import DEMO_PAGES, NOT_RUN, PAGES, ROOT, run_page, steps
 from test_cli import COMMANDS
 
-from netstore.storage.queries import queries
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def command_lines(text):
-    for line in re.findall(r"(?m)^\s*(?:\$ |uv run )?netstore (?!= )(.*)", text):
-        if line.count('"') % 2 == 0:  # else it goes on in the next line
-            yield shlex.split(line.removesuffix("\\"), comments=True)
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    write_example_files(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
-def assert_fits(words):
-    path = next(one for one in (tuple(words[:2]), tuple(words[:1])) if one in COMMANDS)
-    command = COMMANDS[path]
-    command.make_parser(click.Context(command)).parse_args(words[len(path) :])
-    if path == ("query",) and len(words) > 1:
-        assert words[1] in queries()
+def named(page):
+    return page.name
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_commands_and_links_of_a_page(page):
-    text = page.read_text()
-    for words in command_lines("\n".join(re.findall(r"(?ms)^```\w*\n(.*?)^```", text))):
-        assert_fits(words)
-    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+@pytest.mark.parametrize("page", [one for one in PAGES if one not in DEMO_PAGES], ids=named)
+def test_a_page_runs_on_made_up_files(page, folder):
+    run_page(page, same_data=False)
+
+
+def test_the_tutorial_prints_what_it_shows(shared, tmp_path, monkeypatch):
+    if not os.environ.get("NETSTORE_TEST_TUTORIAL"):
+        pytest.skip("takes minutes: set NETSTORE_TEST_TUTORIAL")
+    for file in [*shared.glob("data/heart_human_chimp/*"), *shared.glob("data/annotation/*")]:
+        (tmp_path / file.name).symlink_to(file.absolute())
+    monkeypatch.chdir(tmp_path)
+    run_page(ROOT / "docs" / "tutorial-heart.md", same_data=True)
+
+
+def test_the_files_of_a_new_kind_of_result_are_all_that_it_takes(folder):
+    for part in ("netstore", "cli", "schema", "queries"):
+        shutil.copytree(ROOT / part, part)
+    run_page(ROOT / "docs" / "development.md", same_data=False)
+    for part in ("cli", "schema", "queries"):  # as they are installed
+        shutil.move(part, "netstore")
+    script = """
+from netstore.cli.groups import root
+for line in ("ingest network edges.tsv --name liver", "compute degree liver --min-degree 2"):
+    root(line.split(), standalone_mode=False)
+root(["sql", "SELECT count(*) AS n, min(degree) AS least FROM degrees", "--format", "csv"])
+"""
+    # edges.tsv holds 6 chains of 40 genes.
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "n,least\n228,2\n"
+
+
+def test_each_exemption_is_still_needed():
+    assert {step.exemption for page in PAGES for step in steps(page)} == {None, *NOT_RUN}
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "```julia\n1 + 1\n```",
+        "```toml\na = 1\n```",
+        "  ```\n  netstore list\n  ```",
+        "```\nmake all\n```",
+        "```\nnetstore compute network absent\n```",
+        "```\n$ netstore --version\nnothing of the kind\n```",
+        '```\nnetstore ingest network edges.tsv\nnetstore sql "FROM modules"\n```',
+        "```\nnetstore ingest network edges.tsv\n```\n```sql\nFROM modules;\nFROM edges;\n```",
+    ],
+)
+def test_a_page_that_does_not_run_fails(block, folder):
+    (folder / "page.md").write_text(block)
+    with pytest.raises(AssertionError):
+        run_page(folder / "page.md", same_data=False)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=named)
+def test_the_links_of_a_page(page):
+    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
         assert target.exists(), file
         if heading:
             titles = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
             assert heading in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in titles]
     assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
-
-
-def test_the_examples_in_the_help():
-    lines = [words for one in COMMANDS.values() for words in command_lines(one.epilog)]
-    assert len(lines) >= len(COMMANDS)
-    for words in lines:
-        assert_fits(words)
 
 
 def test_every_command_is_in_the_manual():
