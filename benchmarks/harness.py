@@ -57,10 +57,10 @@ def measure(*command: object) -> Timing:
 class Bench:
     """One benchmark script's options and scratch folder."""
 
-    def __init__(self, description: str | None, **peers: str) -> None:
+    def __init__(self, description: str | None, *, needs_data: bool = True, **peers: str) -> None:
         """`peers` maps an option, such as `gcen`, to the help for its path."""
         parser = argparse.ArgumentParser(description=description)
-        parser.add_argument("--data", type=Path, required=True, help="folder of public data sets")
+        parser.add_argument("--data", type=Path, required=needs_data, help="folder of public data")
         parser.add_argument("--work", type=Path, default=Path(__file__).parent / "work")
         parser.add_argument("--repeats", type=int, default=3, help="runs of each netstore command")
         parser.add_argument("--only", default="", help="run the cases whose title has this text")
@@ -103,6 +103,11 @@ class Bench:
                     shutil.copytree(before, store, copy_function=_link)
             runs.append(measure(NETSTORE, "--store", store, *arguments))
         return statistics.median_low(runs)
+
+    def reading(self, store: Path, *arguments: object, repeats: int | None = None) -> Timing:
+        """The median run of a command for which the store need not be put back."""
+        runs = range(repeats or self.options.repeats)
+        return statistics.median_low(measure(NETSTORE, "--store", store, *arguments) for _ in runs)
 
     def peer(self, key: str, *command: object) -> Timing:
         """One run of a peer. These take minutes, so the timing is kept in the work folder."""

@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 from netstore.errors import StoreError
-from netstore.storage import atomic, catalog, integrity, staging
+from netstore.storage import atomic, catalog, integrity, manifests, staging
 from netstore.storage.layout import Layout
 from netstore.storage.schema import Kind, kinds
 from netstore.store import Store
@@ -71,6 +71,7 @@ def _repair(layout: Layout, damaged: list[tuple[Kind, str]]) -> None:
             )
         catalog.rebuild(layout)
         log.info("Wrote the catalog anew.")
+    manifests.update_index(layout)
 
 
 def _broken_lineage(

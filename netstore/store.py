@@ -15,7 +15,7 @@ from netstore import __version__
 from netstore.errors import ConflictError, NotFoundError, StoreError
 from netstore.parameters.base import DEFAULT_STORE, STORE_VARIABLE
 from netstore.parameters.resources import ResourceParameters
-from netstore.storage import atomic, catalog, integrity, staging, version
+from netstore.storage import atomic, catalog, integrity, manifests, staging, version
 from netstore.storage.artifact import Artifact
 from netstore.storage.draft import Draft
 from netstore.storage.layout import Layout, check_name, joined_name, safe_name
@@ -263,6 +263,9 @@ class Store:
             atomic.publish(self._layout, kinds()[recipe.kind], recipe.name, draft.folder)
             new = self.get(recipe.kind, recipe.name)
             log.info("%s %s.", "Replaced" if old else "Stored", new)
+        # One write in sixteen keeps the index near enough, and the others need not list the store.
+        if new.revision.endswith("0"):
+            manifests.update_index(self._layout)
         if old and old.revision != new.revision and (stale := self.dependants(new)):
             log.warning("Now stale, until computed again with --replace: %s.", some(stale))
         return new

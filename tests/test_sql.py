@@ -112,15 +112,14 @@ def test_mistakes_are_named(cli, store, liver):
 def test_a_query_runs_again_if_a_replace_takes_its_files(store, liver, monkeypatch):
     from netstore.storage import session
 
-    listed = session._Snapshot.statements_for
+    prepare = session._Snapshot.prepare
 
-    def replace_after_listing(snapshot, sql):
+    def replace_after_listing(*arguments):
         monkeypatch.undo()
-        statements = listed(snapshot, sql)
+        prepare(*arguments)
         put_network(store, "liver", [("p", "q")])
-        return statements
 
-    monkeypatch.setattr(session._Snapshot, "statements_for", replace_after_listing)
+    monkeypatch.setattr(session._Snapshot, "prepare", replace_after_listing)
     assert store.sql("SELECT gene_a FROM edges")["gene_a"].to_pylist() == ["p"]
 
 

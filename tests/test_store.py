@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+from dataclasses import dataclass
 
 import duckdb
 import numpy as np
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from made import put, put_expression, put_network
 
 from netstore.errors import ConflictError, NotFoundError, ParameterError, StoreError
-from netstore.parameters.base import Parameters
+from netstore.parameters.base import Parameters, setting
 from netstore.storage.schema import kinds, manifest_table
 from netstore.store import Recipe, Store
 from netstore.tables.expression import read_expression
@@ -240,3 +241,29 @@ def test_a_repeated_command_says_that_its_input_is_stale(cli, store):
     cli("compute", "shuffle", "net")
     put_expression(store, "data", [[3, 4]])
     assert "network 'net' is stale" in cli("compute", "shuffle", "net", "--replace").stderr
+
+
+def test_the_index_of_manifests_changes_no_answer(store):
+    for number in range(80):
+        commit_genes(store, number, name=f"g{number}")
+    index, query = store.path / ".manifest-index", "FROM manifests ORDER BY name"
+    assert 32 <= len(pq.read_table(index)) <= 80
+    commit_genes(store, "new", name="g0", replace=True)
+    store.remove("genes", "g1")
+    store.get("genes", "g2").location.file("manifest").write_bytes(b"junk")
+    expected = [store.get("genes", name).manifest for name in store.names("genes") if name != "g2"]
+    assert store.sql(query).to_pylist() == expected
+    index.write_bytes(index.read_bytes().replace(b"g", b"h"))
+    assert store.sql(query).to_pylist() == expected
+
+
+def test_an_option_that_a_release_adds_leaves_old_results_up_to_date():
+    @dataclass(frozen=True)
+    class Later(Parameters):
+        whiten: bool | None = setting(None, "")
+
+    def fingerprint(parameters):
+        return Recipe("genes", "g", parameters).fingerprint
+
+    assert fingerprint(Later()) == fingerprint(Parameters())
+    assert len({fingerprint(Later(value)) for value in (None, False, True)}) == 3

@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from netstore.errors import NotFoundError, StoreError
 from netstore.storage.layout import Location
 
-if TYPE_CHECKING:
-    import pyarrow.parquet as pq
+# What reading a damaged Parquet file can raise.
+UNREADABLE = (OSError, pa.ArrowException, IndexError, UnicodeError)
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,9 +83,7 @@ class Artifact:
         return next(one["n_rows"] for one in self.manifest["tables"] if one["name"] == name)
 
     @contextmanager
-    def _opened(self, table: str, coded: Sequence[str] = ()) -> Iterator["pq.ParquetFile"]:
-        import pyarrow.parquet as pq  # not needed to run SQL
-
+    def _opened(self, table: str, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
         tables = self.location.kind.tables
         if table != "manifest" and table not in tables:
             raise NotFoundError(f"The {self} has no table {table!r}. It has: {', '.join(tables)}.")
@@ -99,7 +98,7 @@ class Artifact:
                 f"{path} is gone: the {self} was replaced, removed or damaged. If another "
                 "command has just changed it, run this one again."
             ) from None
-        except (OSError, pa.ArrowException, IndexError, UnicodeError) as error:
+        except UNREADABLE as error:
             raise damaged(self.location, error) from error
 
 

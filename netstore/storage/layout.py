@@ -73,6 +73,10 @@ class Layout:
         return self.root / ".catalog-stamp"
 
     @property
+    def index(self) -> Path:
+        return self.root / ".manifest-index"
+
+    @property
     def lock(self) -> Path:
         return self.root / ".lock"
 
@@ -112,20 +116,23 @@ class Layout:
 
     def locate(self, kind: Kind, name: str) -> Location | None:
         """The current revision of an artifact, if there is one."""
-        if not _NAME.fullmatch(name):
-            return None
-        for parent in self._search_order(kind):
-            folder = parent / name
-            for match in filter(None, map(_MANIFEST.fullmatch, entries(folder))):
-                return Location(kind, name, match[1], folder)
-        return None
+        return _first_in(self._search_order(kind), kind, name) if _NAME.fullmatch(name) else None
 
     def locate_all(self, kind: Kind) -> list[Location]:
-        return [found for name in self.names(kind) if (found := self.locate(kind, name))]
+        parents = self._search_order(kind)
+        return [found for name in self.names(kind) if (found := _first_in(parents, kind, name))]
 
     def _search_order(self, kind: Kind) -> tuple[Path, ...]:
         # The live folder comes twice: a replace may finish between the first two looks.
         return self.live(kind), self.aside(kind), self.live(kind)
+
+
+def _first_in(parents: tuple[Path, ...], kind: Kind, name: str) -> Location | None:
+    for parent in parents:
+        folder = parent / name
+        for match in filter(None, map(_MANIFEST.fullmatch, entries(folder))):
+            return Location(kind, name, match[1], folder)
+    return None
 
 
 def entries(folder: Path) -> list[str]:

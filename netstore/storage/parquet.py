@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from netstore.model import Integers
 from netstore.storage.schema import Table
@@ -74,8 +75,6 @@ class TableWriter:
 
     def _write(self, rows: pa.Table) -> None:
         if self._writer is None:
-            import pyarrow.parquet as pq  # not needed to run SQL
-
             self._writer = pq.ParquetWriter(
                 pa.OSFile(str(self.path), "w"),
                 rows.schema,

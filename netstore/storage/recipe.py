@@ -49,12 +49,18 @@ class Recipe:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the request. A source counts by its content, whatever it is called."""
+        """A hash of the request. A source counts by its content, whatever it is called.
+
+        An option that is off by default counts only if it is set, so that a release can add one
+        and still recognise the results of the last.
+        """
         hashes = {
             path: record["sha256"]
             for path, record in zip(self._source_paths, self.source_records, strict=True)
         }
-        request = [self.kind, self._requested, self.input_records, list(self.sources)]
+        off = [(one.name, one.default) for one in self.parameters.settings() if not one.default]
+        chosen = dict(item for item in self._requested.items() if item not in off)
+        request = [self.kind, chosen, self.input_records, list(self.sources)]
         return digest(json.dumps(request, sort_keys=True, default=hashes.__getitem__))
 
     @cached_property

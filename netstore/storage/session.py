@@ -14,11 +14,12 @@ from typing import Any, TypeAlias, TypeVar
 import duckdb
 import pyarrow as pa
 
-from netstore.errors import InputError, NetstoreError, QueryError, StoreError
+from netstore.errors import InputError, NetstoreError, QueryError
 from netstore.storage import views
-from netstore.storage.artifact import Artifact, damaged
+from netstore.storage.artifact import damaged
 from netstore.storage.guard import refuse_writes
 from netstore.storage.layout import Layout, Location
+from netstore.storage.manifests import read_manifests
 from netstore.storage.queries import needed_by, queries, words_of
 from netstore.storage.schema import Kind, Table, kinds
 from netstore.workers import Workers
@@ -48,15 +49,14 @@ def run(
 
     A kind that has an artifact in `pinned` shows those alone. `tables` are visible by name.
     """
-    attempt, unlisted = 0, set[Location]()
+    attempt = 0
     while True:
         attempt += 1
-        snapshot = _Snapshot(layout, pinned, unlisted)
+        snapshot = _Snapshot(layout, pinned)
         try:
             with tempfile.TemporaryDirectory() as spill, _connect(workers, spill) as connection:
                 refuse_writes(connection, sql)
-                for statement in snapshot.statements_for(sql):
-                    connection.execute(statement)
+                snapshot.prepare(connection, sql)
                 for name, table in (tables or {}).items():
                     connection.register(name, table)
                 rows = connection.sql(sql, params=arguments)
@@ -66,14 +66,6 @@ def run(
         except (duckdb.Error, OSError, pa.ArrowException) as error:
             if attempt < _ATTEMPTS and snapshot.has_changed():
                 continue
-            # One bad manifest must not hide every other artifact from `list` and the macros.
-            if unreadable := snapshot.unreadable_manifests():
-                for one in unreadable:
-                    log.warning(
-                        "Left out of `artifacts`: %s", damaged(one, "Its manifest cannot be read.")
-                    )
-                unlisted.update(unreadable)
-                continue
             culprit = snapshot.named_in(str(error))
             raise (damaged(culprit, error) if culprit else _explained(error)) from None
 
@@ -81,40 +73,30 @@ def run(
 class _Snapshot:
     """Lists each kind's folder once, so that all its tables show the same revisions."""
 
-    def __init__(self, layout: Layout, pinned: Sequence[Location], unlisted: set[Location]) -> None:
+    def __init__(self, layout: Layout, pinned: Sequence[Location]) -> None:
         self._layout = layout
-        self._unlisted = unlisted
-        self._shows_manifests = False
         self._seen: dict[str, list[Location]] = {}
         for location in {one.folder: one for one in pinned}.values():
             self._seen.setdefault(location.kind.name, []).append(location)
+        self._pinned_kinds = set(self._seen)
 
-    def statements_for(self, sql: str) -> list[str]:
+    def prepare(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+        """Make the tables, views and macros that `sql` needs."""
         words = _all_names() if _LISTS_THE_CATALOG.search(sql) else words_of(sql)
         needed = needed_by(words)
         words = words.union(*(query.words for query in needed))
-        statements = [
-            self._view(kind, table)
-            for kind in kinds().values()
-            for table in kind.tables.values()
-            if table.name in words
-        ]
-        if views.MANIFESTS in words:
-            self._shows_manifests = True
-            files = {
-                kind.name: self._files(kind, "manifest", self._unlisted)
-                for kind in kinds().values()
-            }
-            statements.append(views.manifests_view({k: v for k, v in files.items() if v}))
-        return statements + [query.statement for query in needed]
+        if views.MANIFESTS in words:  # first, as it may find newer revisions than were listed
+            self._load_manifests(connection)
+        for kind in kinds().values():
+            for table in kind.tables.values():
+                if table.name in words:
+                    connection.execute(self._view(kind, table))
+        for query in needed:
+            connection.execute(query.statement)
 
     def has_changed(self) -> bool:
         """Whether an artifact that was listed has since been replaced or removed."""
         return not all(one.file("manifest").exists() for one in self._locations())
-
-    def unreadable_manifests(self) -> list[Location]:
-        shown = (one for one in self._locations() if one not in self._unlisted)
-        return [one for one in shown if self._shows_manifests and not _has_manifest(one)]
 
     def named_in(self, message: str) -> Location | None:
         return next(
@@ -129,6 +111,28 @@ class _Snapshot:
             self._seen[kind.name] = self._layout.locate_all(kind)
         return self._seen[kind.name]
 
+    def _load_manifests(self, connection: duckdb.DuckDBPyConnection) -> None:
+        everything = [one for kind in kinds().values() for one in self._of(kind)]
+        hashes, decoded, _ = read_manifests(self._layout, everything)
+        for kind in kinds().keys() - self._pinned_kinds:
+            self._seen[kind] = [one for one in hashes if one.kind.name == kind]
+        # One bad manifest must not hide every other artifact from `list` and the macros.
+        for one in (one for one, hash in hashes.items() if hash is None):
+            log.warning("Left out of `artifacts`: %s", damaged(one, "Its manifest cannot be read."))
+        places = {
+            "name": [one.name for one in hashes],
+            "kind": [one.kind.name for one in hashes],
+            "hash": [*hashes.values()],
+        }
+        connection.register("_places", pa.table(places, pa.schema(dict.fromkeys(places, "string"))))
+        connection.register("_decoded", decoded)
+        connection.execute(
+            f"CREATE TABLE {views.MANIFESTS} AS "
+            "SELECT _places.name, _places.kind, _decoded.* EXCLUDE (name, kind, hash) "
+            "FROM _places JOIN _decoded USING (hash) ORDER BY _places.kind, _places.name"
+        )
+        connection.unregister("_places").unregister("_decoded")
+
     def _view(self, kind: Kind, table: Table) -> str:
         lost = [one for one in self._of(kind) if not one.file(table.name).exists()]
         return views.table_view(table, self._files(kind, table.name, {*lost}), lost)
@@ -141,13 +145,6 @@ class _Snapshot:
             shown.insert(0, placeholder)
         paths = [views.path_literal(one.file(table)) for one in shown]
         return f"[{', '.join(paths)}]" if paths else None
-
-
-def _has_manifest(location: Location) -> bool:
-    try:
-        return bool(Artifact(location).manifest)
-    except StoreError:
-        return False
 
 
 def _connect(workers: Workers, spill: str) -> duckdb.DuckDBPyConnection:

@@ -36,7 +36,7 @@ def table_view(table: Table, source: str | None, lost: Sequence[Location] = ()) 
 
 
 def manifests_view(sources: dict[str, str]) -> str:
-    """The view of all manifests, given the SQL expression for the files of each kind."""
+    """The catalog's view of all manifests, given the SQL expression for the files of each kind."""
     table = manifest_table()
     if not sources:
         return table.statement.replace(table.name, MANIFESTS, 1)
