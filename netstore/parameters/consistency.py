@@ -54,14 +54,14 @@ class ConsistencyParameters(Parameters):
 
     method: tuple[StudyMethod, ...] = setting(
         (),
-        f"A measure to try: {', '.join(get_args(StudyMethod))}. "
-        f"Default: {' and '.join(DEFAULT_METHODS)}.",
+        f"A measure to try: {', '.join(get_args(StudyMethod))}.  "
+        f"[default: {' and '.join(DEFAULT_METHODS)}]",
         metavar="METHOD",
     )
     density: tuple[float, ...] = setting(
         (),
-        "A share of all pairs to try. Default, with no other cut-off: "
-        f"{', '.join(map(str, DEFAULT_DENSITIES))}.",
+        "A share of all pairs to try.  [default, with no other cut-off: "
+        f"{', '.join(map(str, DEFAULT_DENSITIES))}]",
         metavar="D",
         above=0,
         most=1,
@@ -73,13 +73,13 @@ class ConsistencyParameters(Parameters):
         (), "A number of partners for each gene to try.", metavar="K", least=1
     )
     sign: Sign | None = setting(
-        None, "The sign of every candidate. Default: both with --min-r, otherwise positive."
+        None, "The sign of every candidate.  [default: both with --min-r, otherwise positive]"
     )
     repeats: int = setting(20, "Splits of the samples.", metavar="N", least=1, most=10_000)
     shared: float | None = setting(
         None,
-        "The share of samples that go to both halves. "
-        f"Default: {SHARED_WHEN_FEW} below {FEW_SAMPLES} samples, otherwise 0.",
+        "The share of samples that go to both halves.  "
+        f"[default: {SHARED_WHEN_FEW} below {FEW_SAMPLES} samples, otherwise 0]",
         metavar="F",
         least=0,
         below=1,
@@ -100,8 +100,8 @@ class ConsistencyParameters(Parameters):
     )
     null_repeats: int | None = setting(
         None,
-        "Splits that are repeated on permuted data. "
-        f"Default: {NULL_REPEATS}, and {NULL_REPEATS_WHEN_FEW} below {FEW_GENES:,} genes.",
+        "Splits that are repeated on permuted data.  "
+        f"[default: {NULL_REPEATS}, and {NULL_REPEATS_WHEN_FEW} below {FEW_GENES:,} genes]",
         metavar="N",
         least=NULL_REPEATS,
         most=10_000,

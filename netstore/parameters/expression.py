@@ -22,18 +22,18 @@ class ExpressionParameters(Parameters):
     filter: bool = setting(True, "Drop the genes that are expressed in too few samples.")
     min_expression: float | None = setting(
         None,
-        "The level that counts as expressed. Default: a CPM of 1 for counts, 1 for linear "
-        "values, and anything above the lowest value for logs.",
+        "The level that counts as expressed.  [default: a CPM of 1 for counts, 1 for linear "
+        "values, and anything above the lowest value for logs]",
         metavar="X",
     )
     min_share: float = setting(
         0.5, "The share of samples that must express a gene.", metavar="F", above=0, most=1
     )
     normalize: Normalization | None = setting(
-        None, "Default: tmm for counts; none for values that are normalised already."
+        None, "How to make samples comparable.  [default: tmm for counts, else usually none]"
     )
     with_zeros: bool = setting(False, "Count zeros in a median or upper quartile, as edgeR does.")
-    log: bool | None = setting(None, "Take log2(x + 1). Default: unless the values are logs.")
+    log: bool | None = setting(None, "Take log2(x + 1).  [default: unless the values are logs]")
     adjust: tuple[str, ...] = setting(
         (), "Regress out this trait, such as a batch. Can be repeated.", metavar="TRAIT"
     )

@@ -139,7 +139,7 @@ class OrthologsInput(TableInput):
         (), "A column of genes; give it for each species. Found if not given.", metavar="COLUMN"
     )
     species: tuple[str, ...] = setting(
-        (), "The species of each column of genes, in order. Default: its header.", metavar="NAME"
+        (), "The species of each column of genes, in order.  [default: its header]", metavar="NAME"
     )
 
     def check(self) -> None:

@@ -23,36 +23,37 @@ class ModuleParameters(Parameters):
     )
     resolution: float | None = setting(
         None,
-        "Leiden: use this one resolution; higher gives smaller modules. "
-        "Default: 1, and again within each module that is too large or falls apart.",
+        "Leiden: use this one resolution; higher gives smaller modules.  "
+        "[default: 1, and again within each module that is too large or falls apart]",
         metavar="R",
         above=0,
         most=1e6,
     )
     max_size: int | None = setting(
         None,
-        f"Leiden: divide modules of more genes. Default, with no --resolution: {DEFAULT_MAX_SIZE}.",
+        "Leiden: divide modules of more genes.  "
+        f"[default, with no --resolution: {DEFAULT_MAX_SIZE}]",
         metavar="N",
         least=3,
     )
     min_similarity: float | None = setting(
         None,
-        f"Overlap: link the genes whose similarity is above this. Default: {DEFAULT_SIMILARITY}.",
+        f"Overlap: link the genes whose similarity is above this.  [default: {DEFAULT_SIMILARITY}]",
         metavar="S",
         least=0,
         below=1,
     )
     min_size: int | None = setting(
         None,
-        "Leave out modules of fewer genes. Default: {leiden} for Leiden, {overlap} for "
-        "overlap.".format(**_MIN_SIZE),
+        "Leave out modules of fewer genes.  [default: {leiden} for Leiden, {overlap} for "
+        "overlap]".format(**_MIN_SIZE),
         metavar="N",
         least=2,
     )
     sign: Sign | None = setting(
         None,
-        "Use positive edges only, or negative ones too, by absolute value. "
-        "Default: positive for Leiden, both for overlap.",
+        "Use positive edges only, or negative ones too, by absolute value.  "
+        "[default: positive for Leiden, both for overlap]",
     )
     seed: int = seed_setting()
 

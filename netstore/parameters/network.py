@@ -54,16 +54,16 @@ class NetworkParameters(Parameters):
 
     method: Method | None = setting(
         None,
-        "The measure, with no step added. "
-        "Default: whitened gaussian; with a cut-off on r or p, spearman.",
+        "The measure, with no step added.  "
+        "[default: whitened gaussian; with a cut-off on r or p, spearman]",
     )
     whiten: bool | None = setting(
         None, "Damp the strongest components of the data, so that they do not make every edge."
     )
     sign: Sign | None = setting(
         None,
-        "Keep positive weights only, or rank by absolute value. "
-        "Default: both with --min-r, --max-p or --max-fdr, otherwise positive.",
+        "Keep positive weights only, or rank by absolute value.  "
+        "[default: both with --min-r, --max-p or --max-fdr, otherwise positive]",
     )
     min_r: float | None = setting(
         None, "Keep pairs at least this strong.", metavar="R", least=0, most=1
@@ -83,7 +83,8 @@ class NetworkParameters(Parameters):
     )
     top_k: int | None = setting(
         None,
-        f"Keep each gene's K strongest partners. Default, with no other selector: {DEFAULT_TOP_K}.",
+        "Keep each gene's K strongest partners.  "
+        f"[default, with no other selector: {DEFAULT_TOP_K}]",
         metavar="K",
         least=1,
     )

@@ -39,7 +39,7 @@ class TraitsParameters(Parameters):
     """The options of `compute traits`."""
 
     trait: tuple[str, ...] = setting(
-        (), "Test this trait. Can be repeated. Default: all that can be.", metavar="TRAIT"
+        (), "Test this trait. Can be repeated.  [default: all that can be]", metavar="TRAIT"
     )
     categorical: tuple[str, ...] = categorical_setting()
 
