@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as changed
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,11 +18,12 @@ from netstore.algorithms.spectral import describe
 from netstore.compute.anchors import AnchorSource, Known
 from netstore.compute.embedding import linked_genes
 from netstore.errors import InputError, LimitError, ParameterError
-from netstore.formats.table import Source, is_path
+from netstore.formats.table import Source
 from netstore.model import Integers, Mapper
 from netstore.parameters.alignment import MAX_GENE_PAIRS, SMALL_NETWORK, AlignmentParameters
 from netstore.store import Artifact, Draft, Recipe, Store, digest, joined_name
 from netstore.tables.alignment import Named, write_alignment
+from netstore.tables.gene_list import files_among
 from netstore.tables.network import read_network
 from netstore.wording import counted
 
@@ -102,7 +102,7 @@ def compute_alignment(
         name or joined_name(*(one.name for one in sources)),
         parameters,
         inputs=[*sources, *filter(None, [source.orthologs, source.annotation]), *source.through],
-        sources=[Path(str(anchors))] if is_path(anchors) else [],
+        sources=files_among(anchors),
         details={"anchors": digest(repr(source.columns)) if source.columns else None},
     )
     return store.commit(recipe, build, replace=replace)

@@ -14,8 +14,8 @@ from netstore.formats.table import Source
 from netstore.model import Mask
 from netstore.parameters.alignment import AlignmentParameters
 from netstore.store import Artifact, Store
+from netstore.tables.gene_pairs import Side, id_pairs, ortholog_pairs
 from netstore.tables.links import Links, link_ids, link_network
-from netstore.tables.orthologs import Side, ortholog_pairs
 from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Known:
 
 @dataclass
 class AnchorSource:
-    """Chooses anchors for each two of `networks`. `through` gathers the gene tables it used."""
+    """Chooses anchors for each two of `networks`. `through` gathers what joined their ids."""
 
     store: Store
     networks: Sequence[Artifact]
@@ -100,20 +100,17 @@ class AnchorSource:
     def _known(self, a: int, b: int) -> list[Pair]:
         """One-to-one orthologs, or else shared ids; in one order whichever network is first."""
         first, second = self.sides[a], self.sides[b]
-        links = self._noted(link_ids(self.store, first.genes, second.genes, first.dataset))
-        position = {gene: at for at, gene in enumerate(second.genes)}
-        shared = zip(links.rows.tolist(), links.targets, strict=True)
-        pairs = _one_to_one([(row, position[gene]) for row, gene in shared])
+        found = id_pairs(self.store, first, second).single()
+        self._note(found.through)
         # Among many networks, two may be of one species, for which the orthologs have no rows.
-        alike = len(self.sides) > 2 and first.species == second.species and not links.route
-        if self.orthologs and not (alike and pairs):
-            found = ortholog_pairs(self.store, self.orthologs, first, second)
+        alike = len(self.sides) > 2 and first.species == second.species and not found.route
+        if self.orthologs and not (alike and len(found.a)):
+            found = ortholog_pairs(self.store, self.orthologs, first, second).single()
             self._note(found.through)
-            single = found.one_to_one
-            pairs = list(zip(found.a[single].tolist(), found.b[single].tolist(), strict=True))
-        elif pairs:
+        elif len(found.a):
             names = f"{self.networks[a].name} and {self.networks[b].name}"
-            links.report(f"{names} share {counted(len(pairs), 'gene')}")
+            log.info("%s share %s%s.", names, counted(len(found.a), "gene"), found.route)
+        pairs = zip(found.a.tolist(), found.b.tolist(), strict=True)
         return sorted(pairs, key=lambda pair: sorted((first.genes[pair[0]], second.genes[pair[1]])))
 
     def _read_columns(self) -> list[list[str]]:
@@ -131,9 +128,7 @@ class AnchorSource:
         """The position of each id that names exactly one gene of a network."""
         side = self.sides[slot]
         links = self._noted(link_ids(self.store, side.genes, sorted({*ids} - {""}), side.dataset))
-        times = Counter(links.targets)
-        found = zip(links.targets, links.rows.tolist(), strict=True)
-        return {target: row for target, row in found if times[target] == 1}
+        return {gene: rows[0] for gene, rows in links.rows_by_target().items() if len(rows) == 1}
 
     def _rows_of_file(self, a: int, b: int) -> list[Pair]:
         given = zip(self.columns[a], self.columns[b], strict=True)
@@ -222,11 +217,6 @@ class AnchorSource:
 
     def _note(self, tables: list[Artifact]) -> None:
         self.through += [table for table in tables if table not in self.through]
-
-
-def _one_to_one(pairs: list[Pair]) -> list[Pair]:
-    left, right = Counter(i for i, _ in pairs), Counter(j for _, j in pairs)
-    return [(i, j) for i, j in pairs if left[i] == right[j] == 1]
 
 
 def _report_found(listed: int, missing: list[str]) -> None:

@@ -13,10 +13,9 @@ from netstore.model import Expression, Integers, Mask
 from netstore.parameters.comparison import ConservationParameters, held_bytes
 from netstore.parameters.network import NetworkParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded, joined_name
-from netstore.tables.links import link_ids
+from netstore.tables.gene_pairs import GenePairs, Side, paired_genes
 from netstore.tables.network import read_origin
-from netstore.tables.orthologs import OrthologPairs, Side, ortholog_pairs
-from netstore.wording import counted, some
+from netstore.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -38,19 +37,15 @@ def compute_conservation(
     """
     parameters = ConservationParameters.of(settings)
     sources = [_dataset(store, one) for one in (dataset, other)]
-    table = [] if orthologs is None else [store.get("orthologs", orthologs)]
-    sets = [read_for_network(source) for source in sources]
-    a, b = (
-        Side(str(source), one.genes, one.species, source.name)
-        for source, one in zip(sources, sets, strict=True)
-    )
-    pairs = ortholog_pairs(store, table[0], a, b) if table else _shared_ids(store, a, b)
+    table = None if orthologs is None else store.get("orthologs", orthologs)
+    a, b = map(Side.of_dataset, sources)
+    pairs = paired_genes(store, a, b, table)
 
     def build(draft: Draft) -> None:
-        draft.write("conservation", _scores(store, sources, sets, pairs, parameters, draft.summary))
+        draft.write("conservation", _scores(store, sources, pairs, parameters, draft.summary))
 
     given = (one if isinstance(one, str) else one.name for one in (dataset, other))
-    inputs = [*sources, *table, *pairs.through]
+    inputs = [*sources, *pairs.through]
     recipe = Recipe("conservation", name or joined_name(*given), parameters, inputs)
     return store.commit(recipe, build, replace=replace)
 
@@ -78,29 +73,16 @@ def _dataset(store: Store, given: str | Artifact) -> Artifact:
     return source
 
 
-def _shared_ids(store: Store, a: Side, b: Side) -> OrthologPairs:
-    links = link_ids(store, a.genes, b.genes, a.dataset)
-    if not links.targets:
-        raise InputError(
-            f"The {a.label} ({some(a.genes, 3)}) and the {b.label} ({some(b.genes, 3)}) share no "
-            "gene. For two species, add `netstore ingest orthologs` and name them with --orthologs."
-        )
-    links.report(f"{len(links.rows):,} of the {len(a.genes):,} genes of {a.label} are in {b.label}")
-    place = {gene: at for at, gene in enumerate(b.genes)}
-    in_b = np.array([place[gene] for gene in links.targets])
-    return OrthologPairs(links.rows, in_b, np.bincount(in_b)[in_b] == 1, ("", ""), links.through)
-
-
 def _scores(
     store: Store,
     sources: list[Artifact],
-    sets: list[Expression],
-    pairs: OrthologPairs,
+    pairs: GenePairs,
     parameters: ConservationParameters,
     summary: dict[str, Any],
 ) -> dict[str, Any]:
     from netstore.algorithms.conservation import conservation
 
+    sets = [read_for_network(source) for source in sources]
     usable = [_usable(one, parameters) for one in sets]
     kept = usable[0][pairs.a] & usable[1][pairs.b]
     if left_out := int(np.count_nonzero(~kept)):
@@ -122,11 +104,10 @@ def _scores(
     scores = conservation((first, second), reference, (a, b), parameters.top_k, room, mapper)
     means = {name: float(getattr(scores, name)[single].mean()) for name in scores._fields[2:]}
     summary.update(pairs=len(a), one_to_one=int(single.sum()), **means)
+    which = "They" if single.all() else f"The {single.sum():,} that are one-to-one"
     log.info(
-        "Scored {pairs:,} pairs. The {one_to_one:,} that are one-to-one have a mean conservation "
-        "of {conservation:.3f} and specificity of {specificity:.3f}; chance gives 0.5.".format(
-            **summary
-        )
+        f"Scored {len(a):,} pairs. {which} have a mean conservation of {means['conservation']:.3f} "
+        f"and specificity of {means['specificity']:.3f}; chance gives 0.5."
     )
     return {
         "dataset_a": sources[0].name,

@@ -21,13 +21,13 @@ from netstore.algorithms.measure import varying
 from netstore.algorithms.relabelling import Group, Groups, Relabelling
 from netstore.algorithms.rewiring import rewiring_scores, rewiring_test
 from netstore.algorithms.tiles import count_pairs
-from netstore.compute.module_data import SharedGenes, shared_genes, warn_of_overlap
 from netstore.compute.network import read_for_network
-from netstore.compute.sample_sheet import groups_by
+from netstore.compute.sample_sheet import groups_by, warn_of_overlap
 from netstore.errors import InputError, LimitError, ParameterError
 from netstore.model import Edges, Expression, Floats, Integers, Mapper
 from netstore.parameters.traits import DifferentialParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded, safe_name
+from netstore.tables.gene_pairs import GenePairs, Side, paired_genes
 from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
@@ -65,7 +65,8 @@ def compute_differential(
         if sources[0].name == sources[1].name:
             raise ParameterError("A data set is named twice. To divide one, give --by TRAIT.")
         table = None if orthologs is None else store.get("orthologs", orthologs)
-        shared = shared_genes(store, sources[0], sources[1], table)
+        a, b = map(Side.of_dataset, sources)
+        shared = paired_genes(store, a, b, table).single()
 
     def build(draft: Draft) -> None:
         sets = _levels(sources[0], parameters) if shared is None else _paired(sources, shared)
@@ -115,7 +116,7 @@ def _levels(source: Artifact, parameters: DifferentialParameters) -> dict[str, E
     return {label: expression.take_samples(own) for label, own in columns.items()}
 
 
-def _paired(sources: list[Artifact], shared: SharedGenes) -> dict[str, Expression]:
+def _paired(sources: list[Artifact], shared: GenePairs) -> dict[str, Expression]:
     first, second = map(read_for_network, sources)
     warn_of_overlap(first, second, "the test takes the groups as independent, and loses power.")
     return {

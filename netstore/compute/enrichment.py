@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.algorithms.redundancy import representatives
-from netstore.errors import InputError, ParameterError
-from netstore.formats.lists import read_gene_list
+from netstore.errors import ParameterError
 from netstore.formats.table import Source, is_path
 from netstore.parameters.function import EnrichmentParameters
 from netstore.store import Artifact, Draft, Recipe, Store, digest, joined_name
+from netstore.tables.gene_list import files_among, read_listed
 from netstore.tables.links import link_annotation, link_list
 from netstore.tables.modules import read_modules
 from netstore.tables.network import read_genes, read_origin
@@ -70,7 +70,7 @@ def compute_enrichment(
         raise ParameterError("Give the background either as --background or as --network.")
     terms = store.get("annotation", annotation)
     modules = None if module_set is None else store.get("modules", module_set)
-    members = read_modules(modules) if modules else {_LIST: _listed(genes)}
+    members = read_modules(modules) if modules else {_LIST: read_listed(genes).genes}
     asked = sorted({gene for one in members.values() for gene in one})
 
     universe = _universe(store, terms, modules, asked, background, network)
@@ -96,17 +96,10 @@ def compute_enrichment(
         name or joined_name(subject, terms.name),
         parameters,
         inputs,
-        [Path(str(one)) for one in (genes, background) if is_path(one)],
+        files_among(genes, background),
         {"background": universe.label, "genes_digest": digest(repr([members, universe.genes]))},
     )
     return store.commit(recipe, build, replace=replace)
-
-
-def _listed(source: Source) -> list[str]:
-    listed = read_gene_list(source)
-    for note in listed.notes:
-        log.info(note)
-    return listed.genes
 
 
 def _universe(
@@ -118,7 +111,7 @@ def _universe(
     network: str | Artifact | None,
 ) -> _Universe:
     if background is not None:
-        return _Universe(_listed(background), "the genes given", as_given=True)
+        return _Universe(read_listed(background).genes, "the genes given", as_given=True)
     if network is None and modules is not None:
         store.input_of(modules, "network")  # refuses modules of a network that is no more
         network = modules.table("module_sets")["network"][0].as_py()
@@ -148,17 +141,13 @@ def _within(
         return members, []
     if universe.inputs or universe.as_given:
         links = link_list(store, universe.genes, asked, universe.dataset)
-        pairs = zip(links.targets, (universe.genes[row] for row in links.rows), strict=True)
+        found = links.rows_by_target().items()
+        ids = {gene: [universe.genes[row] for row in rows] for gene, rows in found}
     else:
         links = link_annotation(store, asked, terms)
-        pairs = zip((asked[row] for row in links.rows), links.targets, strict=True)
-        if missing := np.delete(asked, links.rows).tolist():
+        ids = {asked[row]: [own] for row, own in zip(links.rows, links.targets, strict=True)}
+        if missing := [gene for gene in asked if gene not in ids]:
             log.warning("Not in the annotation, and left out: %s.", some(missing, 10))
-    ids: dict[str, list[str]] = {}
-    for listed, own in pairs:
-        ids.setdefault(listed, []).append(own)
-    if not ids:
-        raise InputError(f"None of the genes ({some(asked)}) is in the background.")
     renamed = {
         module: [own for gene in genes for own in ids.get(gene, ())]
         for module, genes in members.items()

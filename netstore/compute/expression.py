@@ -26,7 +26,7 @@ from netstore.model import Expression
 from netstore.parameters.expression import ExpressionParameters
 from netstore.store import Artifact, Draft, Recipe, Store, safe_name
 from netstore.tables.expression import read_expression, write_expression
-from netstore.tables.gene_list import find_listed
+from netstore.tables.gene_list import files_among, find_listed
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +85,9 @@ def compute_expression(
 
     name = name or safe_name(f"{source.name}_{'adjusted' if parameters.adjusts else 'normalized'}")
     inputs = [source, *{one.name: one for one in named.through}.values()]
-    recipe = Recipe("expression", name, parameters, inputs, details=named.labels)
+    recipe = Recipe(
+        "expression", name, parameters, inputs, files_among(genes, housekeeping), named.labels
+    )
     return store.commit(recipe, build, replace=replace)
 
 

@@ -17,11 +17,13 @@ from netstore.algorithms.preservation import (
     profiles_of,
     summarized,
 )
-from netstore.compute.module_data import dataset_behind, members_in, shared_genes, warn_of_overlap
+from netstore.compute.module_data import dataset_behind, members_in
 from netstore.compute.network import read_for_network
+from netstore.compute.sample_sheet import warn_of_overlap
 from netstore.model import Integers
 from netstore.parameters.traits import FEWEST_PRESERVED_GENES, PreservationParameters
 from netstore.store import Artifact, Draft, Recipe, Store, safe_name
+from netstore.tables.gene_pairs import Side, paired_genes
 from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
@@ -56,7 +58,7 @@ def compute_preservation(
         origin = store.get("expression", reference)
     table = None if orthologs is None else store.get("orthologs", orthologs)
     members = members_in(store, modules, origin)
-    shared = shared_genes(store, origin, test, table)
+    shared = paired_genes(store, Side.of_dataset(origin), Side.of_dataset(test), table).single()
 
     def build(draft: Draft) -> None:
         sets = read_for_network(origin), read_for_network(test)

@@ -12,7 +12,7 @@ from netstore.formats.table import Source
 from netstore.model import Floats
 from netstore.parameters.network_tools import RankingParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded
-from netstore.tables.gene_list import Listed, find_listed
+from netstore.tables.gene_list import Listed, files_among, find_listed
 from netstore.tables.network import read_genes, read_network, read_origin
 from netstore.wording import counted, some
 
@@ -63,7 +63,7 @@ def compute_ranking(
         )
 
     inputs, details = [source, *listed.through], {"genes": listed.label}
-    recipe = Recipe("ranking", name or source.name, parameters, inputs, details=details)
+    recipe = Recipe("ranking", name or source.name, parameters, inputs, files_among(genes), details)
     return store.commit(recipe, build, replace=replace)
 
 

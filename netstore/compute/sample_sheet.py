@@ -134,3 +134,13 @@ def groups_by(expression: Expression, name: str) -> Trait:
     if lacking := [expression.samples[at] for at in np.flatnonzero(np.isnan(trait.values))]:
         log.warning("Left out the samples that have no %s: %s.", name, some(lacking))
     return trait
+
+
+def warn_of_overlap(first: Expression, second: Expression, consequence: str) -> None:
+    """Say so if two data sets that should be independent have samples of the same name."""
+    if both := sorted(set(first.samples) & set(second.samples)):
+        log.warning(
+            "Both data sets have samples named %s. If they are the same samples: %s",
+            some(both, 3),
+            consequence,
+        )

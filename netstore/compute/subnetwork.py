@@ -10,7 +10,7 @@ from netstore.formats.table import Source
 from netstore.model import Edges
 from netstore.parameters.network_tools import SubnetworkParameters
 from netstore.store import Artifact, Draft, Recipe, Store, safe_name
-from netstore.tables.gene_list import find_listed
+from netstore.tables.gene_list import files_among, find_listed
 from netstore.tables.network import read_genes, read_network, read_origin, write_network
 from netstore.wording import counted
 
@@ -50,5 +50,5 @@ def compute_subnetwork(
 
     name = name or safe_name(f"{source.name}_subnetwork")
     inputs, details = [source, *listed.through], {"genes": listed.label}
-    recipe = Recipe("network", name, parameters, inputs, details=details)
+    recipe = Recipe("network", name, parameters, inputs, files_among(genes), details)
     return store.commit(recipe, build, replace=replace)

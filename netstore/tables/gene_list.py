@@ -4,11 +4,12 @@ import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from netstore.formats.lists import read_gene_list
-from netstore.formats.table import Source
+from netstore.formats.lists import GeneList, read_gene_list
+from netstore.formats.table import Source, is_path
 from netstore.model import Floats, Integers
 from netstore.store import Artifact, Store
 from netstore.tables.links import link_list
@@ -29,11 +30,22 @@ class Listed:
     label: str
 
 
-def find_listed(store: Store, genes: Sequence[str], source: Source, dataset: str | None) -> Listed:
-    """Read a list from a file, a sequence or a mapping to weights, and find it among `genes`."""
+def files_among(*sources: Source | None) -> list[Path]:
+    """Those that are files, for a recipe's `sources`."""
+    return [Path(str(one)) for one in sources if is_path(one)]
+
+
+def read_listed(source: Source) -> GeneList:
+    """Read a list from a file, a sequence or a mapping to weights, and say what was set aside."""
     listed = read_gene_list(source)
     for note in listed.notes:
         log.info("%s", note)
+    return listed
+
+
+def find_listed(store: Store, genes: Sequence[str], source: Source, dataset: str | None) -> Listed:
+    """Read a list, and find it among `genes`."""
+    listed = read_listed(source)
     links = link_list(store, genes, listed.genes, dataset)
     order = np.argsort(links.rows)
     rows, weights = links.rows[order], None

@@ -19,6 +19,12 @@ from netstore.wording import some
 
 log = logging.getLogger(__name__)
 
+# The way out of every join that finds nothing.
+IF_OTHER_IDS = (
+    "If they are other ids for the same genes, add a table that has both with "
+    "`netstore ingest genes`."
+)
+
 _OUR_GENES = "(SELECT list({scope: '', dataset: $dataset::VARCHAR, gene: gene}) FROM our_ids)"
 _THEIR_IDS = "(SELECT list({target: id, id_type: 'gene', id: id, size: 1}) FROM their_list)"
 
@@ -35,6 +41,12 @@ class Links:
     targets: list[str]
     through: list[Artifact]
     route: str
+
+    def rows_by_target(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, target in zip(self.rows.tolist(), self.targets, strict=True):
+            rows.setdefault(target, []).append(row)
+        return rows
 
     def report(self, subject: str) -> None:
         """Say how the join went, given what matched, such as '10 of 12 genes are in X'."""
@@ -90,8 +102,7 @@ def link_list(
     if not links.targets:
         raise InputError(
             f"None of the listed genes ({some(listed, 3)}) is among those stored "
-            f"({some(genes, 3)}). If they are other ids for the same genes, add a table that has "
-            "both with `netstore ingest genes`."
+            f"({some(genes, 3)}). {IF_OTHER_IDS}"
         )
     wanted = set(listed)
     missing = sorted(wanted.difference(links.targets))

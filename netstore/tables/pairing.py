@@ -14,6 +14,7 @@ from netstore.errors import InputError
 from netstore.model import Integers
 from netstore.store import Artifact, Store
 from netstore.tables.columns import positions_in
+from netstore.tables.links import IF_OTHER_IDS
 from netstore.wording import some
 
 log = logging.getLogger(__name__)
@@ -88,8 +89,7 @@ class Pairing:
         if not by_species:
             raise InputError(
                 f"The {orthologs} ({some(ids[:3].to_pylist())}, ...) have no gene of any of the "
-                "networks. If they use other ids for the same genes, add a table that has both "
-                "with `netstore ingest genes`."
+                f"networks. {IF_OTHER_IDS}"
             )
         for species, names in by_species.items():
             log.info("%s in the %s: %s.", species, orthologs, some(names))
