@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from netstore.algorithms import edge_fdr, selection
+from netstore.algorithms import edge_fdr, selection, strongest
 from netstore.algorithms.aggregation import aggregate
 from netstore.algorithms.methods import prepare
-from netstore.algorithms.tiles import joined
+from netstore.algorithms.tiles import joined, sample_pairs
 from netstore.errors import LimitError
 from netstore.model import Edges
 from netstore.parameters.network import NetworkParameters
@@ -198,3 +198,31 @@ def test_aggregation_ranks_averages_and_ranks_again(sign):
     expected = (stats.rankdata(mean[measured]) - 0.5) / measured.sum()
     np.testing.assert_allclose(edges.weight, expected, atol=2 / measured.sum())
     assert (np.diff(edges.weight[np.argsort(mean[measured])]) > -1e-12).all()
+
+
+@settings(max_examples=25)
+@given(
+    density=st.floats(0.001, 1),
+    sign=st.sampled_from(["positive", "both"]),
+    samples=st.sampled_from([5, 30]),  # five ranks give few distinct weights, and so many ties
+    sample_off_by=st.sampled_from([0.3, 1, 3]),
+)
+def test_a_density_that_streams_keeps_the_strongest_and_of_ties_the_first(
+    density, sign, samples, sample_off_by
+):
+    values = modular(300, samples)
+    r = stats.spearmanr(values.T).statistic.round(10)
+    a, b = np.triu_indices(300, 1)
+    strength = r[a, b] if sign == "positive" else abs(r[a, b])
+    best = np.sort(np.argsort(-strength, kind="stable")[: round(density * len(a))])
+    best = best[strength[best] > 0]
+
+    def misleading(measure):
+        drawn = sample_pairs(measure)
+        return drawn._replace(weight=drawn.weight * sample_off_by)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(selection, "MOST_HELD", 0)
+        patch.setattr(strongest, "sample_pairs", misleading)
+        edges = build(values, tile_shape=(64, 128), method="spearman", sign=sign, density=density)
+    assert np.array_equal([edges.a, edges.b], [a[best], b[best]])

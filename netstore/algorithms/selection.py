@@ -8,8 +8,8 @@ import numpy as np
 from netstore.algorithms.edge_fdr import edge_fdr, p_value_bound
 from netstore.algorithms.measure import Measure
 from netstore.algorithms.partners import best_partners, mutual_rank_edges, top_k_edges
+from netstore.algorithms.strongest import keep_strongest, stream_strongest, strongest_pairs
 from netstore.algorithms.tiles import (
-    WEAKEST,
     count_pairs,
     joined,
     locate,
@@ -25,8 +25,8 @@ from netstore.parameters.network import NetworkParameters
 
 _BATCH = 1 << 17
 _BYTES_PER_EDGE = 6
-# So few pairs are sooner all kept than sampled.
-_FEW_PAIRS = 1 << 15
+# From so many edges on, a density is worth a second pass that spares holding them.
+MOST_HELD = 10_000_000
 
 
 def select_edges(
@@ -34,15 +34,17 @@ def select_edges(
 ) -> Iterator[Edges]:
     """The edges that resolved `parameters` ask for, in order, in one or more batches.
 
-    Each selector is judged over all pairs, and an edge must pass every one. Thresholds stream
-    from the tiles; ranks and FDR need the kept edges in memory.
+    Each selector is judged over all pairs, and an edge must pass every one. Thresholds and
+    a large density stream from the tiles; ranks and FDR need the kept edges in memory.
     """
     positive = parameters.sign == "positive"
     _refuse_above(_estimate(measure, parameters), parameters)
     batches: Iterable[Edges]
     if parameters.ranked:
-        edges = _ranked(measure, parameters, mapper)
-        batches = _in_batches(take(edges, strengths(edges.weight, positive) >= _min_r(parameters)))
+        batches = (
+            take(edges, strengths(edges.weight, positive) >= _min_r(parameters))
+            for edges in _ranked(measure, parameters, mapper)
+        )
     else:
         batches = scan(measure, _floor(measure, parameters, mapper), positive, mapper)
     if parameters.tested:
@@ -98,51 +100,7 @@ def edges_at_density(size: int, density: float) -> int:
     return round(density * count_pairs(size))
 
 
-def strongest_pairs(
-    measure: Measure, count: int, positive: bool, mapper: Mapper, also_from: float = math.inf
-) -> Edges:
-    """The `count` strongest pairs, and any others whose strength reaches `also_from`.
-
-    A sample gives a floor that a few more than `count` reach; if too few do, it is lowered.
-    """
-
-    def trimmed(pool: list[Edges]) -> Edges:
-        edges = joined(pool)
-        owed = np.count_nonzero(strengths(edges.weight, positive) >= also_from)
-        return keep_strongest(edges, max(count, int(owed)), positive)
-
-    drawn = sample_pairs(measure) if count_pairs(measure.size) > _FEW_PAIRS else joined([])
-    sample = np.sort(np.fmax(strengths(drawn.weight, positive), 0))[::-1]
-    share = count / count_pairs(measure.size)
-    expected = share * len(sample)
-    place = math.ceil(1.05 * expected + 4 * math.sqrt(expected) + 2)
-    while True:
-        floor = float(sample[place]) - measure.tolerance if place < len(sample) else 0.0
-        pool: list[Edges] = []
-        room = 2 * count + _BATCH
-        for strip in scan(measure, min(floor, also_from), positive, mapper, share):
-            pool.append(strip)
-            if sum(len(part.a) for part in pool) > room:
-                pool = [trimmed(pool)]
-                room = max(room, 2 * len(pool[0].a))
-        edges = trimmed(pool)
-        if len(edges.a) >= count or floor <= WEAKEST:
-            return edges
-        place *= 4
-
-
-def keep_strongest(edges: Edges, count: int, positive: bool) -> Edges:
-    """The `count` strongest of the edges; of equally strong ones, the earliest."""
-    if count == 0 or count >= len(edges.a):
-        return take(edges, slice(count))
-    scores = strengths(edges.weight, positive)
-    weakest = np.partition(scores, -count)[-count]
-    kept = scores > weakest
-    kept[np.flatnonzero(scores == weakest)[: count - np.count_nonzero(kept)]] = True
-    return take(edges, np.flatnonzero(kept))
-
-
-def _ranked(measure: Measure, parameters: NetworkParameters, mapper: Mapper) -> Edges:
+def _ranked(measure: Measure, parameters: NetworkParameters, mapper: Mapper) -> Iterator[Edges]:
     positive, chosen = parameters.sign == "positive", []
     if k := parameters.top_k:
         chosen.append(top_k_edges(best_partners(measure, k, positive, mapper), k))
@@ -150,11 +108,13 @@ def _ranked(measure: Measure, parameters: NetworkParameters, mapper: Mapper) -> 
         chosen.append(mutual_rank_edges(measure, parameters.mutual_rank, positive, mapper))
     if parameters.density:
         count = edges_at_density(measure.size, parameters.density)
+        if count > MOST_HELD and not chosen:
+            return stream_strongest(measure, count, positive, mapper)
         chosen.append(strongest_pairs(measure, count, positive, mapper))
     edges = chosen.pop()
     for other in chosen:
         edges = take(edges, locate(edges, other, measure.size)[0])
-    return edges
+    return _in_batches(edges)
 
 
 def _min_r(parameters: NetworkParameters) -> float:
