@@ -1,8 +1,9 @@
 """`netstore run`: from a matrix to predicted functions in one command."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,14 @@ from netstore.compute.network import compute_network
 from netstore.compute.prediction import compute_prediction
 from netstore.compute.qc import compute_qc
 from netstore.compute.traits import compute_traits
-from netstore.errors import ParameterError
+from netstore.errors import ConflictError, ParameterError
 from netstore.formats.table import Source, is_path
 from netstore.ingest.annotation import ingest_annotation
 from netstore.ingest.expression import ingest_expression
 from netstore.ingest.genes import ingest_genes
 from netstore.ingest.sources import default_name
 from netstore.parameters.run import RunParameters
-from netstore.store import Artifact, Store, check_name
+from netstore.store import Artifact, Store, check_name, safe_name
 
 log = logging.getLogger(__name__)
 
@@ -64,9 +65,10 @@ def run(
     raw = ingest_expression(store, matrix, name=f"{name}_input", replace=replace, **reading)
     terms = None
     if gene_table is not None:
-        ingest_genes(store, gene_table, replace=replace)
+        _shared(store, "genes", ingest_genes, gene_table, name, replace)
     if annotation is not None:
-        terms = ingest_annotation(store, annotation, ontology=ontology, replace=replace)
+        ingest = partial(ingest_annotation, ontology=ontology)
+        terms = _shared(store, "annotation", ingest, annotation, name, replace)
 
     named: dict[str, Any] = {"name": name, "replace": replace}
     expression = compute_expression(store, raw, **named)
@@ -88,6 +90,28 @@ def run(
             log.warning("No term is of a size to cross-validate, so the network was not evaluated.")
     page = keep_report(store, name, [network]) if report else None
     return Run({one.kind: one for one in results}, page)
+
+
+def _shared(
+    store: Store, kind: str, ingest: Callable[..., Artifact], file: Source, run: str, replace: bool
+) -> Artifact:
+    """Ingest a file that several runs may use, under its own name if that is free or the same.
+
+    Other runs' files can have that name too. So what has it is replaced only if all that was made
+    from it is this run's; otherwise the file is stored as `<run>_<file>`.
+    """
+    common = default_name([Path(str(file))] if is_path(file) else [], kind)
+    own = safe_name(f"{run}_{common}")
+    if store.find(kind, own):
+        return ingest(store, file, name=own, replace=replace)
+    try:
+        return ingest(store, file, name=common)
+    except ConflictError:
+        stored = store.find(kind, common)
+        if stored and {one.name for one in store.dependants(stored)} == {run}:
+            return ingest(store, file, name=common, replace=replace)
+    log.warning("Another file is stored as %s %r, and stays. This one is %r.", kind, common, own)
+    return ingest(store, file, name=own)
 
 
 def keep_report(store: Store, name: str, networks: Sequence[Artifact] = ()) -> Path:

@@ -46,6 +46,24 @@ def test_run_with_replace_leaves_nothing_stale(cli, store, tmp_path):
     assert set(store.sql("FROM artifacts")["stale"].to_pylist()) == {False}
 
 
+def test_runs_share_a_file_and_never_replace_each_others(cli, store, tmp_path):
+    matrix, _, sets = write_inputs(tmp_path, planted_modules(2, 50))
+    (genes := tmp_path / "genes.tsv").write_text("gene\tsymbol\nG001\tA")
+    files = ["--annotation", sets, "--gene-table", genes, "--no-report"]
+    cli("run", matrix, *files, "--name", "a")
+    sets.write_text(sets.read_text() + "\nG000\tT0")
+    assert "--replace" in cli("run", matrix, *files, "--name", "a", code=1).stderr
+    cli("run", matrix, *files, "--name", "a", "--replace")
+    assert (store.names("annotation"), store.names("genes")) == (["sets"], ["genes"])
+
+    sets.write_text(sets.read_text() + "\nG010\tT0")
+    genes.write_text("gene\tsymbol\nG002\tB")
+    assert "'b_sets'" in cli("run", matrix, *files, "--name", "b", "--replace").stderr
+    assert store.names("annotation") == ["b_sets", "sets"]
+    assert store.names("genes") == ["b_genes", "genes"]
+    assert set(store.sql("FROM artifacts")["stale"].to_pylist()) == {False}
+
+
 STUDY = """
 [defaults]
 annotation = "sets.tsv"
