@@ -1,6 +1,7 @@
 """A vector for each gene of one network."""
 
 import logging
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,9 @@ def compute_embedding(
         draft.write("embedded_networks", {"network": source.name, **shape})
         draft.summary.update(genes=len(nodes), **shape)
         if len(nodes):
-            order, vectors = np.argsort(nodes.genes), _vectors(nodes, parameters)
+            mapper = store.workers.mapper("Embedding", remote=True)
+            (vectors,) = mapper(partial(_vectors, parameters), [nodes])
+            order = np.argsort(nodes.genes)
             genes = coded(graph.genes, nodes.genes[order])
             draft.write("embeddings", {"gene": genes, "vector": vectors[order]})
             if parameters.method == "word2vec":
@@ -58,7 +61,7 @@ def linked_genes(source: Artifact, graph: Network, random: np.random.Generator) 
     return nodes
 
 
-def _vectors(nodes: Nameless, parameters: EmbeddingParameters) -> Floats:
+def _vectors(parameters: EmbeddingParameters, nodes: Nameless) -> Floats:
     if parameters.method == "spectral":
         return describe(nodes.adjacency, parameters.dimensions).vectors
     from netstore.algorithms.word2vec import embed
