@@ -25,7 +25,8 @@ Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any
 # Named columns of text, None where a cell is missing.
 TextColumns: TypeAlias = dict[str, list[str | None]]
 
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+# The digits are bounded, so that no cell is an infinite number.
+_NUMBER = re.compile(r"[-+]?([0-9]{1,99}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 
 
 class Adjustment(NamedTuple):

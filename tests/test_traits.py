@@ -16,6 +16,7 @@ from netstore.compute.traits import compute_traits
 from netstore.errors import InputError, ParameterError
 from netstore.ingest.expression import ingest_expression
 from netstore.ingest.modules import ingest_modules
+from netstore.model import trait_numbers
 from netstore.store import Store
 from netstore.tables.modules import write_modules
 from netstore.tables.orthologs import Ortholog, write_orthologs
@@ -35,6 +36,11 @@ TRAITS = {
 
 def put_modules(store, members=MEMBERS, inputs=()):
     return put(store, "modules", "m", lambda draft: write_modules(draft, members, "made"), inputs)
+
+
+def test_a_run_of_digits_too_long_for_a_number_is_text():
+    assert trait_numbers(["1.", None, "9" * 99]).tolist()[::2] == [1, float("9" * 99)]
+    assert trait_numbers(["1", "9" * 400]) is None
 
 
 def first_component(values):
