@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -88,32 +88,29 @@ class Expression:
         """How many samples fewer a test must count, because of the adjustment."""
         return lost_df(self.covariates)
 
+    def detected(self) -> Mask:
+        """Which cells have a value, which for counts and linear values is not 0."""
+        measured = ~np.isnan(self.values)
+        return measured if self.unit == "log" else measured & (self.values != 0)
+
     def take_genes(self, rows: Integers) -> Expression:
         """The genes at these positions, in this order."""
-        return Expression(
-            [self.genes[row] for row in rows],
-            self.samples,
-            self.values[rows],
-            self.unit,
-            self.species,
-            _take(self.attributes, rows),
-            self.traits,
-            self.size_factors,
-            self.adjustment,
+        return replace(
+            self,
+            genes=[self.genes[row] for row in rows],
+            values=self.values[rows],
+            attributes=_take(self.attributes, rows),
         )
 
     def take_samples(self, columns: Integers) -> Expression:
         """The samples at these positions, in this order."""
-        return Expression(
-            self.genes,
-            [self.samples[column] for column in columns],
-            self.values[:, columns],
-            self.unit,
-            self.species,
-            self.attributes,
-            _take(self.traits, columns),
-            None if self.size_factors is None else self.size_factors[columns],
-            self.adjustment and Adjustment(self.adjusted_for, self.covariates[columns]),
+        return replace(
+            self,
+            samples=[self.samples[column] for column in columns],
+            values=self.values[:, columns],
+            traits=_take(self.traits, columns),
+            size_factors=None if self.size_factors is None else self.size_factors[columns],
+            adjustment=self.adjustment and Adjustment(self.adjusted_for, self.covariates[columns]),
         )
 
     def sorted_by_gene(self) -> Expression:
@@ -154,16 +151,25 @@ class Network:
         size = len(self.genes)
         return np.bincount(self.edges.a, minlength=size) + np.bincount(self.edges.b, minlength=size)
 
-    def adjacency(self, weights: Floats | None = None) -> csr_array:
-        """The symmetric genes x genes matrix of `weights`, by default the edges' own."""
+    def upper(self, weights: Floats) -> csr_array:
+        """The upper triangle of the genes x genes matrix that has `weights` at the edges."""
         from scipy.sparse import csr_array
 
-        size = len(self.genes)
-        index_type = np.int32 if 2 * len(self.edges.a) < 2**31 else np.int64
-        starts = np.searchsorted(self.edges.a, np.arange(size + 1)).astype(index_type)
-        data = self.edges.weight if weights is None else weights
-        upper = csr_array((data, self.edges.b, starts), shape=(size, size))
+        size, a = len(self.genes), self.edges.a
+        index_type = np.int32 if 2 * len(a) < 2**31 else np.int64
+        starts = np.searchsorted(a, np.arange(size + 1, dtype=a.dtype)).astype(index_type)
+        return csr_array((weights, self.edges.b, starts), shape=(size, size))
+
+    def adjacency(self, weights: Floats | None = None) -> csr_array:
+        """The symmetric genes x genes matrix of `weights`, by default the edges' own."""
+        upper = self.upper(self.edges.weight if weights is None else weights)
         return upper + upper.T
+
+    def adjacency_with_zeros(self) -> csr_array:
+        """`adjacency` with an entry for each edge of weight 0 too, which a sparse sum drops."""
+        numbered = self.adjacency(np.arange(1.0, len(self.edges.a) + 1))
+        numbered.data = self.edges.weight[numbered.data.astype(np.int64) - 1]
+        return numbered
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,8 @@ def nameless(network: Network, random: np.random.Generator) -> Nameless:
     Stored genes are sorted by id, so any later tie that fell to the first position would pair
     namesakes. In this order even rounding is the same whatever the genes are called.
     """
-    size, edges = len(network.genes), network.edges
-    # A sum of sparse matrices would drop the edges of weight 0, so add their numbers instead.
-    adjacency = network.adjacency(np.arange(1, len(edges.a) + 1, dtype=np.float64))
-    adjacency.data = edges.weight.astype(np.float32)[adjacency.data.astype(np.int64) - 1]
-    genes = np.arange(size)[network.degree() > 0]
+    adjacency = network.adjacency_with_zeros().astype(np.float32, copy=False)
+    genes = np.flatnonzero(network.degree())
     adjacency = adjacency[genes][:, genes]
     order = np.lexsort((random.permutation(len(genes)), colors(adjacency)))
     adjacency = adjacency[order][:, order]

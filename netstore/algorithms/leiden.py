@@ -7,7 +7,7 @@ where w_in sums the adjacency within a module, strength its rows, and W all of i
 scikit-network has one too, but it draws from C's `rand`, which no seed reaches.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -22,6 +22,18 @@ _BARELY = 0.1
 _SMALLEST_DIVIDED = 4
 # A move must gain this part of the gene's strength, or rounding could move it to and fro.
 _TOLERANCE = 1e-9
+
+
+class _Level(NamedTuple):
+    """A graph as the arrays of a CSR matrix, each node's module, and each module's strength."""
+
+    starts: Integers
+    neighbors: Integers
+    weights: Floats
+    strength: Floats
+    penalty: float
+    labels: Integers
+    totals: Floats
 
 
 def leiden_modules(
@@ -84,18 +96,14 @@ def _one_pass(
     node_of_gene: Integers = np.arange(len(labels))
     while True:
         size, strength = graph.shape[0], graph.sum(axis=1)
-        # One signature, so that each loop is compiled once.
-        starts, neighbors = (
-            graph.indptr.astype(np.int64),
-            graph.indices.astype(np.int32, copy=False),
-        )
-        arrays = starts, neighbors, graph.data, strength
         labels = _renumbered(labels)
         totals: Any = np.bincount(labels, strength, size)
-        _move(*arrays, penalty, labels, totals, random.permutation(size), *_scratch(size))
+        # One signature, so that each loop is compiled once.
+        rows = graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False)
+        level = _Level(*rows, graph.data, strength, penalty, labels, totals)
+        _move(level, random.permutation(size), *_scratch(size))
         parts: Integers = np.arange(size, dtype=np.int32)
-        order = random.permutation(size)
-        _refine(*arrays, penalty, labels, totals, order, parts, strength.copy(), *_scratch(size))
+        _refine(level, random.permutation(size), parts, strength.copy(), *_scratch(size))
         parts = _renumbered(parts)
         n_parts = int(parts.max()) + 1
         if n_parts == size:
@@ -118,19 +126,14 @@ def _scratch(size: int) -> tuple[Floats, Floats, Integers]:
 
 @njit(nogil=True, cache=True)
 def _move(
-    starts: Integers,
-    neighbors: Integers,
-    weights: Floats,
-    strength: Floats,
-    penalty: float,
-    labels: Integers,
-    totals: Floats,
+    level: _Level,
     queue: Integers,
     settled: Floats,
     toward: Floats,
     touched: Integers,
 ) -> None:
     """Move nodes to the module that gains most, revisiting only the neighbours of those moved."""
+    starts, neighbors, weights, strength, penalty, labels, totals = level
     size = len(labels)
     front, waiting, vacant = 0, size, 0
     while waiting:
@@ -172,13 +175,7 @@ def _move(
 
 @njit(nogil=True, cache=True)
 def _refine(
-    starts: Integers,
-    neighbors: Integers,
-    weights: Floats,
-    strength: Floats,
-    penalty: float,
-    labels: Integers,
-    totals: Floats,
+    level: _Level,
     order: Integers,
     parts: Integers,
     part_totals: Floats,
@@ -190,6 +187,7 @@ def _refine(
 
     Both must be tied to the rest of the module by at least the weight that chance would give.
     """
+    starts, neighbors, weights, strength, penalty, labels, totals = level
     for node in range(len(labels)):
         for at in range(starts[node], starts[node + 1]):
             if neighbors[at] != node and labels[neighbors[at]] == labels[node]:

@@ -6,7 +6,7 @@ queries/node_similarity.sql gives the same for stored networks.
 import numpy as np
 
 from netstore.algorithms.measure import ratio
-from netstore.algorithms.profiles import average_ranks, centered
+from netstore.algorithms.profiles import average_ranks, correlation
 from netstore.model import Floats
 
 
@@ -19,17 +19,12 @@ def node_agreement(first: Floats, second: Floats, top_share: float) -> dict[str,
     scaled = ratio(both - both.min(axis=1, keepdims=True), np.ptp(both, axis=1, keepdims=True))
     k = max(1, int(top_share * len(first) + 1e-9))
     return {
-        "pearson": _correlation(both),
-        "spearman": _correlation(average_ranks(both)),
+        "pearson": correlation(*both),
+        "spearman": correlation(*average_ranks(both)),
         "k_similarity": float(_chance_in_top(both[0], k) @ _chance_in_top(both[1], k)) / k,
         "euclidean": float(np.linalg.norm(both[0] - both[1])),
         "scaled_euclidean": float(np.sqrt(np.mean((scaled[0] - scaled[1]) ** 2))),
     }
-
-
-def _correlation(both: Floats) -> float:
-    x, y = centered(both)
-    return float(ratio(x @ y, np.sqrt((x @ x) * (y @ y))))
 
 
 def _chance_in_top(values: Floats, k: int) -> Floats:

@@ -19,6 +19,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from netstore.algorithms.components import components, joined
+from netstore.algorithms.tiles import spans
 from netstore.model import Floats, Integers, Mapper, Network
 
 # The part of the longest safe tail that is left out of the product. Less gives a costlier
@@ -36,8 +37,7 @@ def overlap_labels(network: Network, cutoff: float, mapper: Mapper = map) -> Int
     size = len(network.genes)
     step = max(1, min(_BLOCK_GENES, _PAIRS_AT_ONCE // max(size, 1)))
     first = int(np.searchsorted(search.degree, 1))
-    blocks = [slice(start, min(start + step, size)) for start in range(first, size, step)]
-    for found in mapper(search.connect, blocks):
+    for found in mapper(search.connect, spans(first, size, step)):
         search.roots = joined(search.roots, np.arange(size), found)
     return search.roots[search.rank]
 

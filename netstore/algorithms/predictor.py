@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from netstore.algorithms.calibration import Calibration, calibrate, evidence
 from netstore.algorithms.redundancy import outranked
+from netstore.algorithms.tiles import spans
 from netstore.algorithms.votes import GENES_AT_ONCE, Votes
 from netstore.model import Floats, Integers, Mapper, Mask, Memberships
 
@@ -93,4 +94,4 @@ class Predictor:
 
 
 def _blocks(genes: Integers) -> list[Integers]:
-    return [genes[start : start + GENES_AT_ONCE] for start in range(0, len(genes), GENES_AT_ONCE)]
+    return [genes[span] for span in spans(0, len(genes), GENES_AT_ONCE)]

@@ -13,7 +13,7 @@ import numpy as np
 
 from netstore.algorithms.measure import ratio
 from netstore.algorithms.principal_components import principal_components
-from netstore.algorithms.profiles import average_ranks, centered, unit_rows
+from netstore.algorithms.profiles import average_ranks, centered, correlation, unit_rows
 from netstore.model import Floats, Integers
 
 DENSITY = ("variance_explained", "sign_aware_kme", "sign_aware_correlation", "mean_adjacency")
@@ -127,17 +127,11 @@ class _Reference(_Genes):
             abs(np.mean(np.sign(self.kme) * test.kme)),
             _total(self._signs, test.r) / self.pairs,
             test.kim.sum() / self.pairs,
-            _correlation(self.kim, test.kim),
-            abs(_correlation(self.kme, test.kme)),
+            correlation(self.kim, test.kim),
+            abs(correlation(self.kme, test.kme)),
             covariance / np.sqrt(np.prod(variances)) if min(variances) > _ROUNDING / 10 else np.nan,
         ]
 
 
 def _total(left: Floats, right: Floats) -> float:
     return float(np.vecdot(left, right).sum(dtype=np.float64))
-
-
-def _correlation(x: Floats, y: Floats) -> float:
-    x, y = x - x.mean(), y - y.mean()
-    spread = float(x @ x) * float(y @ y)
-    return float(x @ y) / spread**0.5 if spread else np.nan

@@ -1,6 +1,6 @@
 """Turning each gene's values into the vector whose cosines are its correlations.
 
-Every function takes and gives genes x samples, with NaN where a value is missing.
+Matrices are genes x samples, with NaN where a value is missing.
 """
 
 from statistics import NormalDist
@@ -47,6 +47,12 @@ def centered(values: Floats) -> Floats:
     deviations = values - totals / np.maximum(present.sum(axis=1, keepdims=True), 1)
     deviations[~varying(values)] *= 0
     return deviations
+
+
+def correlation(x: Floats, y: Floats) -> float:
+    """Pearson's r of two complete vectors; NaN if either is constant."""
+    x, y = centered(np.array([x, y], np.float64))
+    return float(ratio(x @ y, np.sqrt((x @ x) * (y @ y))))
 
 
 def biweighted(values: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """The random walk with restart (Koehler et al. 2008), as GCEN defines it."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from netstore.model import Floats, Network
 
@@ -17,13 +16,9 @@ def restart_walk(network: Network, seeds: Floats, restart: float, weighted: bool
     of the steps that walking takes, and far fewer at a low restart. They stop when one more step
     of the walk would change p by less than 1e-10 in L1.
     """
-    a, b, weight, *_ = network.edges
-    size = len(network.genes)
-    index_type = b.dtype if len(b) < 2**31 else np.int64
-    starts = np.searchsorted(a, np.arange(size + 1, dtype=a.dtype)).astype(index_type)
-    weights = np.abs(weight, dtype=np.float64) if weighted else np.ones(len(a))
+    size, weight = len(network.genes), network.edges.weight
     # One triangle and its transposed view: half the memory, and nothing to sort.
-    upper = csr_array((weights, b, starts), shape=(size, size))
+    upper = network.upper(np.abs(weight, dtype=np.float64) if weighted else np.ones(len(weight)))
     lower = upper.T
 
     def spread(values: Floats) -> Floats:

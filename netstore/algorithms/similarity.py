@@ -37,10 +37,8 @@ class Subject(Indexed):
 
     @cached_property
     def _both_ways(self) -> tuple[Integers, Integers, Floats]:
-        # Edges are numbered from 1 in the matrix, which would drop a weight of 0.
-        matrix = self._network.adjacency(np.arange(1.0, len(self._network.edges.a) + 1))
-        weights = self._network.edges.weight[matrix.data.astype(np.int64) - 1]
-        return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), weights
+        matrix = self._network.adjacency_with_zeros()
+        return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data
 
     def compare(self, other: Indexed, ours: Integers, shared_genes: bool) -> dict[str, float]:
         """The figures, with `other` as network a. NaN where they are undefined.

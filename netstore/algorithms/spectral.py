@@ -8,8 +8,8 @@ from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
-from scipy.special import ndtri
 
+from netstore.algorithms.profiles import average_ranks, normal_scores
 from netstore.algorithms.shared_space import unit_vectors
 from netstore.model import Floats, Integers
 
@@ -136,11 +136,6 @@ def _profiles(adjacency: csr_array, ranked: Integers, kernel: csr_array) -> Floa
     degree = np.diff(adjacency.indptr)
     at = adjacency.indptr[:-1, None] + np.minimum(_PROFILE_RANKS, degree[:, None]) - 1
     measures = [*adjacency.data[ranked[at]].T, degree]
-    scores = np.column_stack([_normal_scores(measure) for measure in measures])
+    scores = normal_scores(average_ranks(np.array(measures))).T.copy()
     scores -= 0.8 * (kernel @ scores) / kernel.sum(axis=1)[:, None]
     return (scores - scores.mean(axis=0)) / np.maximum(scores.std(axis=0), 1e-3)
-
-
-def _normal_scores(values: Floats) -> Floats:
-    _, level, ties = np.unique(values, return_inverse=True, return_counts=True)
-    return ndtri((np.cumsum(ties) - ties / 2) / len(values))[level]

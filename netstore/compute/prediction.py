@@ -14,7 +14,8 @@ from netstore.algorithms.walk_votes import WalkBallot
 from netstore.compute.voters import module_matrix, modules_of
 from netstore.errors import ParameterError
 from netstore.model import Integers, Mask, Memberships, Network
-from netstore.parameters.function import MAX_FDR, WALK_TOP, PredictionParameters
+from netstore.parameters.base import NOTABLE_FDR
+from netstore.parameters.function import WALK_TOP, PredictionParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded, joined_name
 from netstore.tables.annotation import describe_terms, read_ancestors, read_memberships
 from netstore.tables.links import link_network
@@ -90,7 +91,7 @@ def compute_prediction(
 def _resolved(parameters: PredictionParameters) -> PredictionParameters:
     if parameters.method == "rwr":
         return dataclasses.replace(parameters, top=parameters.top or WALK_TOP)
-    return dataclasses.replace(parameters, max_fdr=parameters.max_fdr or MAX_FDR)
+    return dataclasses.replace(parameters, max_fdr=parameters.max_fdr or NOTABLE_FDR)
 
 
 def _predictor(

@@ -18,8 +18,9 @@ from netstore.compute.gene_filters import keep_expressed
 from netstore.compute.sample_sheet import Trait, determined, typed_traits
 from netstore.errors import ConflictError, InputError
 from netstore.model import Expression, Floats, Integers
+from netstore.parameters.base import NOTABLE_FDR
 from netstore.parameters.expression import ExpressionParameters
-from netstore.parameters.traits import NOTABLE_FDR, QcParameters
+from netstore.parameters.traits import QcParameters
 from netstore.store import Artifact, Draft, Recipe, Store
 from netstore.tables.expression import read_expression
 from netstore.wording import counted, some
@@ -50,8 +51,7 @@ def compute_qc(
 
     def build(draft: Draft) -> None:
         expression = read_expression(source)
-        measured = ~np.isnan(expression.values)
-        detected = measured if expression.unit == "log" else measured & (expression.values != 0)
+        detected = expression.detected()
         filled = np.flatnonzero(detected.any(axis=0))
         if len(filled) < _FEWEST_SAMPLES:
             raise InputError(

@@ -69,8 +69,7 @@ def _command(store: Store, study: Artifact) -> str:
 
 
 def _networks_of(study: Artifact) -> dict[str, NetworkParameters]:
-    fields = [setting.name for setting in ConsistencyParameters.settings()]
-    parameters = ConsistencyParameters.of({field: study.parameters[field] for field in fields})
+    parameters = ConsistencyParameters.recorded(study.parameters)
     grid = (cutoff for method in parameters.method for cutoff in parameters.cutoffs(method))
     return {cutoff.describe(): cutoff for cutoff in grid}
 

@@ -43,8 +43,7 @@ def samples_where(store: Store, expression: Expression, condition: str) -> Integ
 
 def without_empty_samples(expression: Expression) -> Expression:
     """Leave out the samples in which nothing was measured, as after a failed library."""
-    measured = ~np.isnan(expression.values)
-    filled = (measured if expression.unit == "log" else measured & (expression.values != 0)).any(0)
+    filled = expression.detected().any(axis=0)
     if filled.all():
         return expression
     if not filled.any():

@@ -83,13 +83,12 @@ def compute_support(
 
 
 def _how_built(network: Artifact) -> NetworkParameters:
-    fields = [setting.name for setting in NetworkParameters.settings()]
-    if not network.parameters.keys() >= set(fields):
+    if not network.parameters.keys() >= {one.name for one in NetworkParameters.settings()}:
         raise InputError(
             f"The {network} was not made by `netstore compute network`, so it cannot be built "
             "again from other samples. Compute the support of a network that was."
         )
-    built = NetworkParameters.of({field: network.parameters[field] for field in fields})
+    built = NetworkParameters.recorded(network.parameters)
     # Repeated samples widen the correlations, so a draw may pass a limit that the network met.
     return dataclasses.replace(built, p_values=False, power=None, max_edges=10 * built.max_edges)
 

@@ -17,8 +17,9 @@ from netstore.compute.network import read_for_network
 from netstore.compute.sample_sheet import Trait, typed_traits
 from netstore.errors import InputError
 from netstore.model import Expression, Floats, Integers
+from netstore.parameters.base import NOTABLE_FDR
 from netstore.parameters.network import NetworkParameters
-from netstore.parameters.traits import NOTABLE_FDR, TraitsParameters
+from netstore.parameters.traits import TraitsParameters
 from netstore.store import Artifact, Draft, Recipe, Store, coded, joined_name
 from netstore.wording import counted, some
 

@@ -1,6 +1,6 @@
 """Parameters of `compute embedding`, `compute alignment` and `compute biclusters`."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Literal
 
 from netstore.errors import ParameterError
@@ -36,11 +36,10 @@ class EmbeddingParameters(Parameters):
     seed: int = seed_setting()
 
     def check(self) -> None:
-        for field in fields(self):
-            changed = getattr(self, field.name) != field.default
-            if changed and field.name in _WORD2VEC_ONLY and self.method != "word2vec":
-                flag = "--" + field.name.replace("_", "-")
-                raise ParameterError(f"{flag} applies only with --method word2vec.")
+        for one in self.settings():
+            changed = getattr(self, one.name) != one.default
+            if changed and one.name in _WORD2VEC_ONLY and self.method != "word2vec":
+                raise ParameterError(f"{one.flag} applies only with --method word2vec.")
 
     def walks_for(self, genes: int) -> int:
         return self.walks or min(max(_WALKS_IN_ALL // genes, _WALKS[0]), _WALKS[1])

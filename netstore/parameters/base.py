@@ -16,6 +16,9 @@ from netstore.errors import ParameterError
 DEFAULT_STORE = "store"
 STORE_VARIABLE = "NETSTORE_STORE"
 
+# The default of every --max-fdr that has one, and what messages and plots count as a finding.
+NOTABLE_FDR = 0.05
+
 _ACCEPTED: dict[type, Any] = {int: numbers.Integral, float: numbers.Real, Path: str | Path}
 _BOUNDS = {
     "least": (operator.ge, "at least"),
@@ -108,6 +111,11 @@ class Parameters:
             close = difflib.get_close_matches(keyword, known) or known
             raise ParameterError(f"There is no parameter {keyword!r}. Try: {', '.join(close)}.")
         return cls(**keywords)
+
+    @classmethod
+    def recorded(cls, parameters: dict[str, Any]) -> Self:
+        """As a manifest has them, among its details."""
+        return cls(**{field.name: parameters[field.name] for field in dataclasses.fields(cls)})
 
     @classmethod
     def settings(cls) -> list[Setting]:

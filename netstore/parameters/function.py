@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from netstore.errors import ParameterError
-from netstore.parameters.base import Parameters, seed_setting, setting
+from netstore.parameters.base import NOTABLE_FDR, Parameters, seed_setting, setting
 
 PredictionMethod = Literal["neighbors", "modules", "rwr"]
 
-MAX_FDR = 0.05
 # As in EGAD (Ballouz et al. 2017): smaller terms give a noisy AUROC, larger ones say little.
 MIN_TERM_SIZE, MAX_TERM_SIZE = 21, 999
 WALK_TOP = 20
@@ -18,7 +17,7 @@ EVALUATED_NAMESPACE = "biological_process"
 @dataclass(frozen=True)
 class EnrichmentParameters(Parameters):
     max_fdr: float = setting(
-        MAX_FDR,
+        NOTABLE_FDR,
         "FDR up to which a term is significant. The others are stored too.",
         metavar="Q",
         above=0,
@@ -33,7 +32,7 @@ class PredictionParameters(Parameters):
     )
     max_fdr: float | None = setting(
         None,
-        f"Keep terms up to this FDR; not for rwr.  [default: {MAX_FDR}]",
+        f"Keep terms up to this FDR; not for rwr.  [default: {NOTABLE_FDR}]",
         metavar="Q",
         above=0,
         most=1,

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from netstore.errors import ParameterError
-from netstore.parameters.base import Parameters, seed_setting, setting
+from netstore.parameters.base import NOTABLE_FDR, Parameters, seed_setting, setting
 from netstore.parameters.network import Sign, max_edges_setting
 
-# What messages and summaries count as a finding.
-NOTABLE_FDR = 0.05
 # Fewer genes have too few pairs for a correlation of their correlations.
 FEWEST_PRESERVED_GENES = 5
 
@@ -77,7 +75,7 @@ class DifferentialParameters(Parameters):
         "quicker but pass many pairs by chance in real data.",
     )
     max_fdr: float = setting(
-        0.05,
+        NOTABLE_FDR,
         "Keep pairs with an FDR, over all pairs, of at most this.",
         metavar="Q",
         above=0,

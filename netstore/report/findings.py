@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from netstore.parameters.traits import NOTABLE_FDR
+from netstore.parameters.base import NOTABLE_FDR
 from netstore.report.reading import (
     Row,
     compared_pairs,

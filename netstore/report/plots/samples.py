@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from netstore.errors import NotFoundError
-from netstore.parameters.traits import NOTABLE_FDR
+from netstore.parameters.base import NOTABLE_FDR
 from netstore.report.plots import canvas
 from netstore.report.plots.canvas import BLUE, INK, PALE, RED, drawn, label
 from netstore.report.reading import Named, Row, chosen, rows_of

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from netstore.parameters.base import NOTABLE_FDR
 from netstore.parameters.plot import RowsParameters
-from netstore.parameters.traits import NOTABLE_FDR
 from netstore.report import reading
 from netstore.report.plots import canvas
 from netstore.report.plots.canvas import BLUE, GREY, INK, ORANGE, PALE, SKY, drawn, label
