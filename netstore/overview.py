@@ -82,9 +82,12 @@ def describe_artifact(store: Store, artifact: Artifact) -> str:
 
 def _overview(store: Store, artifact: Artifact) -> list[str]:
     if artifact.kind == "network":  # counting triangles is too slow in SQL
-        from netstore.tables.statistics import network_overview
+        from netstore.tables.statistics import statistics_to_show
 
-        rows = network_overview(store, artifact)
+        rows = [
+            {"statistic": name, "all genes": _text(every), "genes with an edge": _text(connected)}
+            for name, (every, connected) in statistics_to_show(store, artifact).items()
+        ]
     else:
         name = f"{artifact.kind}_overview"
         rows = store.query(name, artifact.name).to_pylist() if name in queries() else []
@@ -104,6 +107,8 @@ def _label(key: str) -> str:
 
 
 def _text(value: Any) -> str:
+    if value is None:
+        return "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):

@@ -8,7 +8,6 @@ import numpy as np
 
 from netstore.compute.adjustment import adjusted
 from netstore.compute.gene_filters import (
-    genes_of_biotypes,
     keep,
     keep_by_statistics,
     keep_expressed,
@@ -25,6 +24,7 @@ from netstore.formats.table import Source
 from netstore.model import Expression
 from netstore.parameters.expression import ExpressionParameters
 from netstore.store import Artifact, Draft, Recipe, Store, safe_name
+from netstore.tables.biotypes import genes_of_biotypes
 from netstore.tables.expression import read_expression, write_expression
 from netstore.tables.gene_list import files_among, find_listed
 

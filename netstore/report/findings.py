@@ -3,14 +3,8 @@
 from collections import Counter
 
 from netstore.parameters.base import NOTABLE_FDR
-from netstore.report.reading import (
-    Row,
-    compared_pairs,
-    fetch,
-    inputs_named,
-    rows_of,
-    surest_prediction,
-)
+from netstore.report.reading import compared_pairs, inputs_named, rows_of, surest_prediction
+from netstore.report.statements import Row, fetch
 from netstore.report.wording import PREDICTION_METHODS, fdr_text
 from netstore.store import Artifact, Store
 from netstore.wording import by_count, counted, listed, some

@@ -15,6 +15,7 @@ from netstore.model import Integers
 from netstore.report import reading
 from netstore.report.packing import packed
 from netstore.report.scope import Scope
+from netstore.report.statements import statement
 from netstore.store import Artifact, Store
 from netstore.tables.columns import positions_in
 from netstore.tables.network import read_genes
@@ -131,7 +132,7 @@ def _modules(store: Store, module_set: Artifact, genes: list[str]) -> dict[str, 
 
 
 def _predictions(store: Store, result: Artifact, genes: list[str], most: int) -> dict[str, Any]:
-    sql = reading.statement("lookup_predictions", name=result.name, top=most).sql
+    sql = statement("lookup_predictions", name=result.name, top=most).sql
     rows = store.sql(sql, pinned=[result])
     gene = positions_in(genes, rows["gene"])
     terms = dict(zip(rows["term"].to_pylist(), rows["name"].to_pylist(), strict=True))

@@ -20,8 +20,9 @@ from netstore.report import methods
 from netstore.report.lookup import LookUp, look_up
 from netstore.report.packing import cells, packed
 from netstore.report.plots.canvas import as_svg
-from netstore.report.reading import MOST_ROWS, Named, Remembering, statement
+from netstore.report.reading import Named
 from netstore.report.scope import Scope, scope_of
+from netstore.report.statements import MOST_ROWS, Remembering, statement
 from netstore.report.topics import TOPICS, Plot, Topic
 from netstore.store import Artifact, Store
 from netstore.wording import some

@@ -33,8 +33,8 @@ def measure_network(store: Store, network: Artifact) -> tuple[pa.Table, dict[str
     return pa.Table.from_pylist(whole), nodes
 
 
-def network_overview(store: Store, network: Artifact) -> list[dict[str, Any]]:
-    """A row a statistic: as stored, or else measured now if that is quick."""
+def statistics_to_show(store: Store, network: Artifact) -> dict[str, list[Any]]:
+    """Each figure over all and over connected genes: as stored, or measured if that is quick."""
     stored = (store.find("statistics", name) for name in store.names("statistics"))
     for one in filter(None, stored):
         source = one.manifest["inputs"][0]
@@ -44,15 +44,6 @@ def network_overview(store: Store, network: Artifact) -> list[dict[str, Any]]:
     else:
         if network.rows("edges") * network.rows("nodes") > _SHOWN_UNASKED:
             log.info("For statistics of so large a network, run `netstore compute statistics`.")
-            return []
+            return {}
         rows, _ = measure_network(store, network)
-    return [
-        {"statistic": name, "all genes": _text(every), "genes with an edge": _text(linked)}
-        for name, (every, linked) in rows.drop_columns(["network", "among"]).to_pydict().items()
-    ]
-
-
-def _text(figure: float | None) -> str:
-    if figure is None:
-        return "-"
-    return f"{figure:,}" if isinstance(figure, int) else f"{figure:.6g}"
+    return rows.drop_columns(["network", "among"]).to_pydict()

@@ -5,7 +5,8 @@ from matplotlib.ticker import PercentFormatter
 
 from netstore.report.plots import canvas
 from netstore.report.plots.canvas import GREY, INK, drawn, label
-from netstore.report.reading import Named, Row, chosen, fetch
+from netstore.report.reading import Named, chosen
+from netstore.report.statements import Row, fetch
 from netstore.store import Store
 
 _CUT_OFFS = {"density": "density {:g}", "min_r": "r ≥ {:g}", "top_k": "top {}"}

@@ -17,7 +17,8 @@ from netstore.parameters.plot import GeneRingParameters
 from netstore.report import reading
 from netstore.report.plots import canvas
 from netstore.report.plots.canvas import BLUE, GREY, INK, ORANGE, PALE, RED, drawn, label
-from netstore.report.reading import Named, chosen, fetch
+from netstore.report.reading import Named, chosen
+from netstore.report.statements import fetch
 from netstore.store import Artifact, Store
 from netstore.wording import counted, some
 

@@ -11,7 +11,8 @@ from netstore.errors import NotFoundError
 from netstore.parameters.base import NOTABLE_FDR
 from netstore.report.plots import canvas
 from netstore.report.plots.canvas import BLUE, INK, PALE, RED, drawn, label
-from netstore.report.reading import Named, Row, chosen, rows_of
+from netstore.report.reading import Named, chosen, rows_of
+from netstore.report.statements import Row
 from netstore.store import Artifact, Store
 from netstore.wording import some
 

@@ -10,7 +10,8 @@ from netstore.parameters.plot import RowsParameters
 from netstore.report import reading
 from netstore.report.plots import canvas
 from netstore.report.plots.canvas import BLUE, GREY, INK, ORANGE, PALE, SKY, drawn, label
-from netstore.report.reading import Named, Row, chosen, fetch, rows_of
+from netstore.report.reading import Named, chosen, rows_of
+from netstore.report.statements import Row, fetch
 from netstore.store import Artifact, Store
 
 _MOST_TRAITS = 14
