@@ -8,7 +8,9 @@ from netstore.model import Edges, Expression
 from netstore.parameters.base import Parameters
 from netstore.store import Recipe
 from netstore.tables.expression import write_expression
+from netstore.tables.modules import write_modules
 from netstore.tables.network import Origin, write_network
+from netstore.tables.orthologs import Ortholog, write_orthologs
 
 
 def put(store, kind, name, build, inputs=()):
@@ -59,6 +61,21 @@ def put_annotation(store, name, members, ancestors=None, aliases=(), namespace=N
 
 def put_genes(store, name, **columns):
     return put(store, "genes", name, lambda draft: draft.write("genes", columns))
+
+
+def put_modules(store, name, members, network=None):
+    """`members` maps a module to its genes."""
+
+    def build(draft):
+        write_modules(draft, members, "made", network and network.name)
+
+    return put(store, "modules", name, build, [network] if network else [])
+
+
+def put_orthologs(store, name, rows):
+    """`rows` are (species, gene, species, gene), and perhaps whether the pair is one-to-one."""
+    pairs = [Ortholog(*row) for row in rows]
+    return put(store, "orthologs", name, lambda draft: write_orthologs(draft, pairs))
 
 
 def planted_modules(n_modules=4, size=30, n_samples=40, noise=0.7, seed=0):

@@ -1,5 +1,6 @@
 """Slow, plain versions of the tests of enrichment, on sets and SciPy."""
 
+import pytest
 from scipy.stats import false_discovery_control, hypergeom
 
 
@@ -16,3 +17,9 @@ def enrichment(query, background, members):
 
 def by_term(table):
     return {row["term"]: (row["hits"], row["p_value"], row["fdr"]) for row in table.to_pylist()}
+
+
+def assert_same(found, expected):
+    assert found.keys() == expected.keys()
+    for term, row in expected.items():
+        assert found[term] == pytest.approx(row, rel=1e-9), term

@@ -68,7 +68,8 @@ def test_replicates_are_matched_better_than_by_quadratic_assignment(store):
         for one in (first, second)
     )
     seeds = np.c_[ANCHORS, ANCHORS]
-    peer = quadratic_assignment(a, b, options={"maximize": True, "partial_match": seeds})
+    options = {"maximize": True, "partial_match": seeds, "rng": np.random.default_rng(0)}
+    peer = quadratic_assignment(a, b, options=options)
     assert share_right(alignment, old_name) > (np.sum(peer.col_ind == range(200)) - 20) / 180
 
 

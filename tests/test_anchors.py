@@ -1,10 +1,9 @@
 import pytest
 from aligning import ids, measured, only_row, put_named
-from made import put, put_annotation
+from made import put_annotation, put_orthologs
 
 from netstore import compute_alignment
 from netstore.errors import InputError, NotFoundError, ParameterError
-from netstore.tables.orthologs import Ortholog, write_orthologs
 
 EDGES = measured(40)
 
@@ -61,8 +60,8 @@ def test_shared_ids_are_not_known_pairs_where_the_anchors_say_otherwise(store):
 
 
 def test_one_to_one_orthologs_alone_or_with_terms_or_a_list(store):
-    rows = [Ortholog("x", x, "y", y) for x, y in [*with_mouse(range(30)), ("G0000", "m0039")]]
-    put(store, "orthologs", "o", lambda draft: write_orthologs(draft, rows))
+    rows = [("x", x, "y", y) for x, y in [*with_mouse(range(30)), ("G0000", "m0039")]]
+    put_orthologs(store, "o", rows)
     drawn = anchors_of(store, "a", "mouse", orthologs="o")
     assert len(drawn) == 14 and set(drawn) < set(with_mouse(range(1, 30)))
     assert only_row(store.get("alignment", "a_mouse"))["n_recovered"] == 15

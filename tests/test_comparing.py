@@ -4,14 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-from made import put, put_genes, put_network
+from made import put, put_genes, put_modules, put_network
 from scipy.stats import false_discovery_control, hypergeom
 
 from netstore.compute import similarity
 from netstore.compute.similarity import compute_similarity
 from netstore.errors import InputError, ParameterError
 from netstore.ingest.orthologs import ingest_orthologs
-from netstore.tables.modules import write_modules
 
 HUMAN = [f"H{n:02}" for n in range(24)]
 # In another order than their orthologs.
@@ -187,17 +186,18 @@ def test_conserved_edges(store, orthologs):
             conserved(store, *arguments)
 
 
-def put_modules(store, name, members, network=None):
-    put(store, "modules", name, lambda draft: write_modules(draft, members, "made", network))
-
-
 @pytest.mark.parametrize("across", [False, True])
 def test_module_overlap(store, orthologs, across):
     genes = MOUSE if across else HUMAN
     first = {"1": range(9), "2": range(9, 16), "3": range(16, 19)}
     second = {"x": range(1, 10), "y": range(10, 15), "z": range(15, 23)}
     put_network(store, "human", [], genes=HUMAN)
-    put_modules(store, "a", {m: [HUMAN[n] for n in one] for m, one in first.items()}, "human")
+    put_modules(
+        store,
+        "a",
+        {m: [HUMAN[n] for n in one] for m, one in first.items()},
+        store.get("network", "human"),
+    )
     put_modules(store, "b", {m: [genes[n] for n in one] for m, one in second.items()})
     background = set(range(2, 22) if across else range(1, 23))
     expected = {}

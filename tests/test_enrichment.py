@@ -2,28 +2,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from made import put, put_annotation, put_genes, put_network
-from oracles import by_term, enrichment
+from made import put_annotation, put_genes, put_modules, put_network
+from oracles import assert_same, by_term, enrichment
 from scipy.stats import hypergeom
 
 from netstore import Store, compute_enrichment
 from netstore.errors import InputError
-from netstore.tables.modules import write_modules
 
 G = [f"G{n}" for n in range(100)]
-
-
-def put_modules(store, members, network=None):
-    def build(draft):
-        write_modules(draft, members, "made", network and network.name)
-
-    return put(store, "modules", "m", build, [network] if network else [])
-
-
-def assert_same(found, expected):
-    assert found.keys() == expected.keys()
-    for term, row in expected.items():
-        assert found[term] == pytest.approx(row, rel=1e-9), term
 
 
 def test_hypergeom_p_equals_scipy_from_the_mode_to_the_far_tail(store):
@@ -55,7 +41,7 @@ def test_stored_and_live_module_enrichment_equal_the_oracle(tmp_path_factory, se
     modules = {"1": members["T0"], "brown": random.choice(G, 20).tolist()}
     modules = {name: sorted(set(genes) - set(G[90:])) or ["G0"] for name, genes in modules.items()}
     put_annotation(store, "go", members)
-    put_modules(store, modules, put_network(store, "n", [], G[:90]))
+    put_modules(store, "m", modules, put_network(store, "n", [], G[:90]))
     background = set(G[:90]) & {gene for genes in members.values() for gene in genes}
 
     stored = compute_enrichment(store, "m", annotation="go").table("enrichments")
@@ -93,7 +79,9 @@ def test_a_list_of_symbols_against_every_annotated_gene(store, caplog):
 def test_probes_of_one_gene_count_once(store):
     put_genes(store, "array", gene=["p1", "p2", "p3", "p4"], symbol=["A", "A", "B", "C"])
     put_annotation(store, "go", {"T": ["A"], "U": ["B", "C"]})
-    put_modules(store, {"1": ["p1", "p2"]}, put_network(store, "n", [], ["p1", "p2", "p3", "p4"]))
+    put_modules(
+        store, "m", {"1": ["p1", "p2"]}, put_network(store, "n", [], ["p1", "p2", "p3", "p4"])
+    )
     found = by_term(store.query("module_enrichment", "m", "go"))
     assert_same(found, {"T": (1, 1 / 3, 2 / 3)})
 
@@ -107,7 +95,7 @@ def test_the_top_terms_say_different_things(store):
         "all": G,
     }
     put_annotation(store, "go", members, {"narrow": ["parent", "all"], "parent": ["all"]})
-    put_modules(store, {"1": G[:20]}, put_network(store, "n", [], G))
+    put_modules(store, "m", {"1": G[:20]}, put_network(store, "n", [], G))
     stored = compute_enrichment(store, "m", annotation="go").table("enrichments").to_pydict()
     assert dict(zip(stored["term"], stored["representative"], strict=True)) == {
         **dict.fromkeys(["narrow", "parent", "same_genes"], "narrow"),
@@ -120,14 +108,14 @@ def test_the_top_terms_say_different_things(store):
 
 def test_no_modules_give_an_empty_result(store):
     put_annotation(store, "go", {"T": G[:5]})
-    put_modules(store, {}, put_network(store, "n", [], G))
+    put_modules(store, "m", {}, put_network(store, "n", [], G))
     assert compute_enrichment(store, "m", annotation="go").rows("enrichments") == 0
     assert not store.query("module_enrichment", "m", "go")
 
 
 def test_live_enrichment_refuses_what_the_command_refuses(store):
     put_annotation(store, "go", {"T": G[:3], "U": G[3:8]})
-    put_modules(store, {"1": G[:3]}, put_network(store, "net", [], G[:8]))
+    put_modules(store, "m", {"1": G[:3]}, put_network(store, "net", [], G[:8]))
     assert store.query("module_enrichment", "m", "go")["background_size"].to_pylist() == [8]
     put_network(store, "net", [], G[:4])
     with pytest.raises(InputError, match="earlier network 'net'"):

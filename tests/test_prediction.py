@@ -4,10 +4,9 @@ import pyarrow.compute as pc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made import put_annotation, put_genes, put_network
-from oracles import by_term, enrichment
+from made import put_annotation, put_genes, put_modules, put_network
+from oracles import assert_same, by_term, enrichment
 from scipy.stats import mannwhitneyu
-from test_enrichment import assert_same, put_modules
 
 from netstore import Store, compute_evaluation, compute_prediction
 from netstore.algorithms import crossvalidation as cv
@@ -42,7 +41,9 @@ def groups(tmp_path_factory):
     edges, genes, members = noisy_groups()
     network = put_network(store, "n", edges, genes)
     put_annotation(store, "go", members)
-    put_modules(store, {str(n): genes[n * SIZE : (n + 1) * SIZE] for n in range(GROUPS)}, network)
+    put_modules(
+        store, "m", {str(n): genes[n * SIZE : (n + 1) * SIZE] for n in range(GROUPS)}, network
+    )
     graph = nx.Graph()
     graph.add_nodes_from(genes)
     graph.add_weighted_edges_from(edges)

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made import planted_modules, put, put_expression, put_network
+from made import planted_modules, put_expression, put_modules, put_network, put_orthologs
 from scipy import stats
 
 from netstore.algorithms.preservation import preserved, profiles_of
@@ -18,8 +18,6 @@ from netstore.ingest.expression import ingest_expression
 from netstore.ingest.modules import ingest_modules
 from netstore.model import trait_numbers
 from netstore.store import Store
-from netstore.tables.modules import write_modules
-from netstore.tables.orthologs import Ortholog, write_orthologs
 
 VALUES = planted_modules(3, 20, 30)
 GENES = [f"G{row:04}" for row in range(200)]
@@ -32,10 +30,6 @@ TRAITS = {
     "id": [f"m{at}" for at in range(30)],
     "strain": ["B6"] * 30,
 }
-
-
-def put_modules(store, members=MEMBERS, inputs=()):
-    return put(store, "modules", "m", lambda draft: write_modules(draft, members, "made"), inputs)
 
 
 def test_a_run_of_digits_too_long_for_a_number_is_text():
@@ -71,7 +65,7 @@ def test_an_eigengene_survives_gaps():
 
 def test_tests_kme_and_queries_equal_scipy(store, caplog):
     dataset = put_expression(store, "x", VALUES, traits=TRAITS)
-    put_modules(store, inputs=[put_network(store, "n", [GENES[:2]], dataset=dataset)])
+    put_modules(store, "m", MEMBERS, put_network(store, "n", [GENES[:2]], dataset=dataset))
     study = compute_traits(store, "m")
     assert "id (too many levels), strain (one value)" in caplog.text
     tests, a = by(study.table("module_traits"), "module", "trait"), first_component(VALUES[:20])
@@ -113,7 +107,7 @@ def test_tests_kme_and_queries_equal_scipy(store, caplog):
 def test_on_adjusted_data_the_covariates_are_in_the_model(store, caplog):
     put_expression(store, "x", VALUES, traits=TRAITS)
     study = compute_traits(
-        store, put_modules(store), compute_expression(store, "x", adjust="smoker")
+        store, put_modules(store, "m", MEMBERS), compute_expression(store, "x", adjust="smoker")
     )
     assert "smoker (removed by the adjustment)" in caplog.text
     profile = study.table("eigengenes")["value"].to_numpy()[:30]
@@ -126,13 +120,13 @@ def test_on_adjusted_data_the_covariates_are_in_the_model(store, caplog):
 
 def test_no_modules_and_no_traits_are_valid(store, cli):
     put_expression(store, "x", VALUES)
-    put_modules(store)
+    put_modules(store, "m", MEMBERS)
     assert "no trait to test" in cli("compute", "traits", "m", "x").stderr
     assert "compute traits m DATASET" in cli("compute", "traits", "m", code=2).stderr
-    put_modules(store, {})
+    put_modules(store, "m", {})
     assert compute_traits(store, "m", "x", name="t").summary["modules"] == 0
     assert compute_preservation(store, "m", "x", reference="x", name="p").summary["modules"] == 0
-    put_modules(store, {"a": ["other", "ids"]})
+    put_modules(store, "m", {"a": ["other", "ids"]})
     with pytest.raises(InputError, match="ingest genes"):
         compute_traits(store, "m", "x", name="u")
 
@@ -216,9 +210,9 @@ def test_preservation_and_differential_work_through_orthologs(store):
     put_expression(store, "x", first, species="human")
     put_expression(store, "y", second, genes=theirs, species="mouse")
     pairs = [*zip(GENES, theirs, strict=True), (GENES[0], theirs[199])]
-    rows = [Ortholog("human", a, "mouse", b) for a, b in pairs]
-    put(store, "orthologs", "o", lambda draft: write_orthologs(draft, rows))
-    put_modules(store, {"kept": GENES[:20], "lost": GENES[20:40], "tiny": GENES[40:43]})
+    rows = [("human", a, "mouse", b) for a, b in pairs]
+    put_orthologs(store, "o", rows)
+    put_modules(store, "m", {"kept": GENES[:20], "lost": GENES[20:40], "tiny": GENES[40:43]})
     with pytest.raises(ParameterError, match="--reference"):
         compute_preservation(store, "m", "y")
     with pytest.raises(InputError, match="--orthologs"):
