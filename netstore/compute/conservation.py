@@ -7,7 +7,7 @@ import numpy as np
 
 from netstore.algorithms.measure import varying
 from netstore.algorithms.methods import prepare
-from netstore.compute.network import read_for_network
+from netstore.compute.correlatable import read_for_network
 from netstore.errors import InputError
 from netstore.model import Expression, Integers, Mask
 from netstore.parameters.comparison import ConservationParameters, held_bytes

@@ -20,8 +20,8 @@ from netstore.algorithms.consistency import (
 from netstore.algorithms.measure import ratio
 from netstore.algorithms.resampling import Split
 from netstore.algorithms.selection import edges_held
+from netstore.compute.correlatable import read_for_network
 from netstore.compute.design import design_of
-from netstore.compute.network import read_for_network
 from netstore.errors import InputError, ParameterError
 from netstore.model import Expression, Floats
 from netstore.parameters.consistency import ConsistencyParameters

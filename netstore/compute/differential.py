@@ -21,7 +21,7 @@ from netstore.algorithms.measure import varying
 from netstore.algorithms.relabelling import Group, Groups, Relabelling
 from netstore.algorithms.rewiring import rewiring_scores, rewiring_test
 from netstore.algorithms.tiles import count_pairs
-from netstore.compute.network import read_for_network
+from netstore.compute.correlatable import read_for_network
 from netstore.compute.sample_sheet import groups_by, warn_of_overlap
 from netstore.errors import InputError, LimitError, ParameterError
 from netstore.model import Edges, Expression, Floats, Integers, Mapper

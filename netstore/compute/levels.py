@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from netstore.compute.network import compute_network, read_for_network
+from netstore.compute.correlatable import read_for_network
+from netstore.compute.network import compute_network
 from netstore.compute.sample_sheet import groups_by
 from netstore.errors import InputError
 from netstore.model import Expression

@@ -17,8 +17,8 @@ from netstore.algorithms.preservation import (
     profiles_of,
     summarized,
 )
+from netstore.compute.correlatable import read_for_network
 from netstore.compute.module_data import dataset_behind, members_in
-from netstore.compute.network import read_for_network
 from netstore.compute.sample_sheet import warn_of_overlap
 from netstore.model import Integers
 from netstore.parameters.traits import FEWEST_PRESERVED_GENES, PreservationParameters

@@ -8,8 +8,9 @@ import numpy as np
 
 from netstore.algorithms.resampling import draw_bootstrap
 from netstore.algorithms.tiles import joined, locate
+from netstore.compute.correlatable import read_for_network
 from netstore.compute.design import design_of
-from netstore.compute.network import network_edges, read_for_network
+from netstore.compute.network import network_edges
 from netstore.errors import ConflictError, InputError
 from netstore.model import Integers
 from netstore.parameters.consistency import SupportParameters

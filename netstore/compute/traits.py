@@ -12,8 +12,8 @@ from netstore.algorithms.measure import ratio, rounded, varying
 from netstore.algorithms.methods import prepare
 from netstore.algorithms.principal_components import eigengene
 from netstore.algorithms.tiles import spans
+from netstore.compute.correlatable import read_for_network
 from netstore.compute.module_data import dataset_behind, members_in
-from netstore.compute.network import read_for_network
 from netstore.compute.sample_sheet import Trait, typed_traits
 from netstore.errors import InputError
 from netstore.model import Expression, Floats, Integers

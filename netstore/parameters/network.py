@@ -21,6 +21,8 @@ GENES_PER_PARTNER = 20
 FEWEST_PARTNERS = 10
 
 FEWEST_SAMPLES = 4
+# WGCNA's authors advise against building a network from fewer.
+TRUSTED_SAMPLES = 15
 WHITENABLE = ("pearson", "spearman", "bicor", "gaussian")
 UNTESTED = ("dcor", "mi")
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from netstore.parameters.base import NOTABLE_FDR
+from netstore.parameters.network import TRUSTED_SAMPLES
 from netstore.report.reading import compared_pairs, inputs_named, rows_of, surest_prediction
 from netstore.report.statements import Row, fetch
 from netstore.report.wording import PREDICTION_METHODS, fdr_text
@@ -10,7 +11,6 @@ from netstore.store import Artifact, Store
 from netstore.wording import by_count, counted, listed, some
 
 _EXAMPLES = 3
-_FEW_SAMPLES = 20
 # Terms overlap, so their standard error is too small to judge a gain over the nulls by.
 _CLEAR_GAIN = 0.02
 
@@ -43,7 +43,7 @@ def network(store: Store, result: Artifact) -> str:
     text = f"{edges} among {counted(row['n_genes'], 'gene')}{samples} ({row['method']})."
     if row["n_edges"] and isolated:
         text += f" {counted(isolated, 'gene')} {by_count(isolated, 'has', 'have')} no edge."
-    if row["n_samples"] and row["n_samples"] < _FEW_SAMPLES:
+    if row["n_samples"] and row["n_samples"] < TRUSTED_SAMPLES:
         text += " With so few samples, many edges will be chance."
     return text
 
