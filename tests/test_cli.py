@@ -80,7 +80,8 @@ def test_reading_creates_no_store(cli, store):
     assert not store.path.exists()
 
 
-def test_list_show_and_remove(cli, store):
+def test_list_show_and_remove(cli, store, monkeypatch):
+    monkeypatch.setattr("netstore.formats.results.SHOWN_ROWS", 1)
     put_network(store, "liver", [("a", "b")], dataset=put_expression(store, "liver", [[1, 2]]))
     assert [line.split()[:2] for line in cli("list").stdout.splitlines()[2:]] == [
         ["expression", "liver"],

@@ -21,10 +21,14 @@ artifact_argument = click.argument("words", nargs=-1, required=True, metavar="[K
 @with_store
 def list_(store: "Store", kind: str | None, format: str) -> None:
     """List what is in the store."""
-    from netstore.formats.results import write_text
+    from netstore.formats.results import aligned, python_rows, write_text
     from netstore.overview import list_artifacts
 
-    write_text(list_artifacts(store, kind).to_reader(), sys.stdout, format)
+    rows = list_artifacts(store, kind)
+    if format == "table" and len(rows):  # whole, where the table of a query is cut short
+        click.echo(aligned(rows.column_names, [*python_rows(rows.to_batches())]))
+    else:
+        write_text(rows.to_reader(), sys.stdout, format)
 
 
 @root.command(epilog=example("netstore show network liver"))
