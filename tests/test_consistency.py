@@ -279,3 +279,11 @@ def test_the_advised_command_works_beside_the_default_network(cli, store):
     said = cli("compute", "consistency", "data", "--density", 0.1, "--repeats", 2).stderr
     cli(*said.split("Build it with: netstore ")[1].split())
     assert store.names("network") == ["data", "data_recommended"]
+
+
+def test_a_few_dozen_genes_get_densities_that_link_them(store):
+    dataset = put_expression(store, "x", planted_modules(n_modules=3, size=12))
+    study = compute_consistency(store, dataset, method="pearson", repeats=3)
+    assert study.parameters["density"] == [0.01, 0.03, 0.1, 0.3]
+    (best,) = store.sql("FROM consistency_summary WHERE recommended").to_pylist()
+    assert (best["density"], best["coverage"]) == (0.3, pytest.approx(1, abs=0.05))

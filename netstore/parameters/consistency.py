@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, get_args
 from netstore.errors import ParameterError
 from netstore.parameters.base import Parameters, seed_setting, setting
 from netstore.parameters.network import (
+    FEWEST_PARTNERS,
     NetworkParameters,
     Sign,
     max_edges_setting,
@@ -29,6 +30,8 @@ NodeMetric = Literal["degree", "strength", "betweenness", "clustering"]
 
 DEFAULT_METHODS: tuple[StudyMethod, ...] = ("pearson", "spearman")
 DEFAULT_DENSITIES = (0.001, 0.003, 0.01, 0.03)
+# The next steps, for data of so few genes that those would leave most without an edge.
+_DENSER = (0.1, 0.3)
 # COGENT's authors advise sharing a quarter to a half of the samples below 50.
 FEW_SAMPLES = 50
 SHARED_WHEN_FEW = 0.25
@@ -36,6 +39,15 @@ SHARED_WHEN_FEW = 0.25
 FEW_GENES = 1000
 NULL_REPEATS = 5
 NULL_REPEATS_WHEN_FEW = 20
+
+
+def default_densities(n_genes: int) -> tuple[float, ...]:
+    """Moved up by steps, until the densest gives a gene about `FEWEST_PARTNERS` on average."""
+    densities: tuple[float, ...] = DEFAULT_DENSITIES
+    for denser in _DENSER:
+        if densities[-1] * n_genes < FEWEST_PARTNERS:
+            densities = (*densities[1:], denser)
+    return densities
 
 
 def _stratify_setting() -> Any:
@@ -61,7 +73,7 @@ class ConsistencyParameters(Parameters):
     density: tuple[float, ...] = setting(
         (),
         "A share of all pairs to try.  [default, with no other cut-off: "
-        f"{', '.join(map(str, DEFAULT_DENSITIES))}]",
+        f"{', '.join(map(str, DEFAULT_DENSITIES))}; denser for few genes]",
         metavar="D",
         above=0,
         most=1,
@@ -123,7 +135,7 @@ class ConsistencyParameters(Parameters):
         return replace(
             self,
             method=tuple(dict.fromkeys(methods)),
-            density=DEFAULT_DENSITIES
+            density=default_densities(n_genes)
             if methods and not has_cutoffs
             else tuple(sorted(set(self.density))),
             min_r=tuple(sorted(set(self.min_r), reverse=True)),
