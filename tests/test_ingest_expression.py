@@ -99,7 +99,7 @@ def test_missing_values(tmp_path):
     ("row", "message"),
     [
         ("C | 5 | abc\nD | 1 | 1\n", r"line 4, column 3 \(S2\): 'abc' is not a number"),
-        ("C | inf | 1\n", r"line 4, column 2 \(S1\): 'inf' is not a finite"),
+        ("C | inf | 1\n", r"line 4, column 2 \(S1\): 'inf' is infinite"),
         ("C | 5\nD | 1 | 1\n", "line 4, column 3: the row has 2 fields where the table has 3"),
         ("C | 5", "line 4, column 3: .* cut off"),
         ("C | 5 | 6 | 7\n", "line 4, column 4: the row has 4 fields"),

@@ -46,7 +46,11 @@ def exported(store, artifact, name, **options):
 @few
 @given(distinct(1, 6), distinct(2, 4), st.data())
 def test_expression(store, genes, samples, data):
-    cells = st.floats(allow_infinity=False, allow_subnormal=False) | st.sampled_from([1.125, 870])
+    cells = (
+        st.floats(-1e38, 1e38, allow_subnormal=False)
+        | st.just(np.nan)
+        | st.sampled_from([1.125, 870])
+    )
     rows = st.lists(cells, min_size=len(samples), max_size=len(samples))
     values = np.array([data.draw(rows) for _ in genes], float)
     values[0] = np.nan_to_num(values[0])

@@ -23,6 +23,7 @@ from netstore.formats.matrix import (
     read_long,
     read_matrix,
 )
+from netstore.formats.numbers import too_large
 from netstore.formats.quantifiers import TRANSCRIPT_LEVEL, read_quantified
 from netstore.formats.repeats import damage_notes, settle_repeats
 from netstore.formats.rows import Rows
@@ -202,8 +203,8 @@ def _from_model(given: Expression) -> Matrix:
             f"The values have shape {values.shape}, for {counted(len(given.genes), 'gene')} and "
             f"{counted(len(given.samples), 'sample')}. Give genes x samples, and at least one each."
         )
-    if np.isinf(values).any():
-        raise InputError("Some values are infinite. Use NaN for a missing value.")
+    if too_large(values).any():
+        raise InputError("Some values are infinite or too large. Use NaN for a missing value.")
     return Matrix(
         "The expression",
         "array",

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.errors import InputError
-from netstore.formats.arrays import distinct, exploded
+from netstore.formats.arrays import distinct, exploded, matches
 from netstore.formats.pairs import ALIASES, Associations, alias_table
 from netstore.formats.rows import Rows
 
@@ -32,11 +32,17 @@ def read_gaf(rows: Rows) -> Associations:
             )
         cells = block.cells.values
         at = {name: pa.array(starts + n, mask=lengths <= n) for name, n in wanted.items()}
-        parts.append(pa.table({name: cells.take(at[name]).fill_null("") for name in wanted}))
+        fields = {name: cells.take(at[name]).fill_null("") for name in wanted}
+        parts.append(pa.table({"line": block.lines, **fields}))
     gaf = pa.concat_tables(parts)
     gaf = gaf.append_column(
         "gene", pc.if_else(pc.equal(gaf["symbol"], ""), gaf["id"], gaf["symbol"])
     )
+    if (nameless := matches(gaf["gene"], "^$") | matches(gaf["term"], "^$")).any():
+        raise InputError(
+            f"{rows.source}, line {gaf['line'][nameless.argmax()]} has no gene or no term. Fill "
+            "it in or remove the row."
+        )
     objects = distinct(gaf.select(["gene", "db", "id", "synonyms"]))
     id_type = pc.replace_substring_regex(
         pc.utf8_lower(objects["db"]), "^(?:ncbi_?gene|entrez_?gene|geneid)$", "entrez"

@@ -17,7 +17,7 @@ def is_gct(rows: Rows) -> bool:
 
 def read_gct(rows: Rows, parameters: ExpressionInput) -> Matrix:
     stated = " ".join(rows.head[1].cells).split() if len(rows.head) > 2 else []
-    if len(stated) not in (2, 4) or not all(cell.isdecimal() for cell in stated):
+    if len(stated) not in (2, 4) or not all(cell.isdecimal() and len(cell) < 20 for cell in stated):
         raise InputError(f"{rows.source}, line 2: a GCT file gives its rows and columns here.")
     genes, samples, attributes, traits = [*map(int, stated), 1, 0][:4]
     limits.check_shape(rows.source, genes, samples)
@@ -31,12 +31,14 @@ def read_gct(rows: Rows, parameters: ExpressionInput) -> Matrix:
     values = table.where(np.arange(len(table)) >= traits)
     matrix = read_matrix(values, parameters, leading=1 + attributes)
     matrix.format = "GCT"
-    if traits:
-        column_of = {name: column for column, name in enumerate(table.names)}
-        for row in range(traits):
-            cells = [table.text(column_of[sample])[row].as_py() for sample in matrix.samples]
-            # -666 is the format's own mark for a missing attribute.
-            matrix.traits[table.text(0)[row].as_py()] = [
-                None if is_missing(cell) or cell == "-666" else cell for cell in cells
-            ]
+    column_of = {name: column for column, name in enumerate(table.names)}
+    named, described = matrix.samples, matrix.traits
+    if matrix.transposed:
+        named, described = matrix.genes, matrix.attributes
+    for row, name in enumerate(table.where(np.arange(len(table)) < traits).ids(0, "trait")):
+        cells = [table.text(column_of[one])[row].as_py() for one in named]
+        # -666 is the format's own mark for a missing attribute.
+        described[name.as_py()] = [
+            None if is_missing(cell) or cell == "-666" else cell for cell in cells
+        ]
     return matrix

@@ -67,6 +67,10 @@ def _from_table(table: Table, parameters: GenesInput) -> tuple[pa.Table, list[st
         cells = pa.array(found.get(role, [None] * len(table)), pa.string())
         columns[role] = gene_names(table.text(key), role) if own else cells
     genes = pa.table(columns).filter(pc.not_equal(columns["gene"], ""))
+    if not len(genes):
+        raise InputError(
+            f"{table.source}: {table.label(key)} is empty. Name the ids with --gene-column."
+        )
     notes = [*table.notes, f"Gene ids are from {table.label(key)}; --gene-column overrides."]
     if len(genes) < len(table):
         notes.append(f"Set aside {counted(len(table) - len(genes), 'row')} with no gene id.")

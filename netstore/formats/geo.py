@@ -58,7 +58,7 @@ def series_traits(head: list[Row]) -> TextColumns:
         # Samples list different characteristics, so one line may hold several kinds.
         for sample, cell in enumerate(cells[: len(accessions)]):
             name, colon, value = cell.partition(":")
-            if key in _DESCRIPTIVE or not colon:
+            if key in _DESCRIPTIVE or not (colon and name.strip()):
                 name, value = key.removesuffix("_ch1"), cell
             if not is_missing(value := value.strip()):
                 name = name.strip() + channel

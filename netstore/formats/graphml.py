@@ -9,10 +9,15 @@ from xml.etree import ElementTree
 import pyarrow as pa
 
 from netstore.errors import InputError
+from netstore.formats.rows import Rows
 from netstore.formats.text import read_blocks
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ESCAPES = str.maketrans({char: f"&#{ord(char)};" for char in '&<>"\t\n\r'})
+
+
+def is_graphml(rows: Rows) -> bool:
+    return rows.head[0].cells[0].startswith(("<?xml", "<graphml"))
 
 
 def read_graphml(path: Path) -> tuple[list[str], pa.Table]:
@@ -38,6 +43,10 @@ def read_graphml(path: Path) -> tuple[list[str], pa.Table]:
             cells = defaults | data | {end: element.get(end, "") for end in ("source", "target")}
             for name, column in edges.items():
                 column.append(cells[name])
+    if not names:
+        raise InputError(f"{path} is XML, but has no GraphML nodes. Export it as GraphML.")
+    if not all(node.strip() for node in names):
+        raise InputError(f"{path} has a node with no id. Give it one, or remove it.")
     if not all(names.values()) or len(set(names.values())) < len(names):
         names = {node: node for node in names}
     for end in ("source", "target"):

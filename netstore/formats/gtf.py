@@ -48,6 +48,8 @@ def read_features(path: Path) -> pa.Table:
         else:
             parents += lines.filter(pc.invert(pc.match_substring_regex(lines, _PART))).to_pylist()
     features = pa.concat_tables([*parts, pa.Table.from_pylist(_gff3_features(parents), _SCHEMA)])
+    # NCBI writes `gene_id ""` for features that belong to no gene.
+    features = features.filter(pc.field("gene") != "")
     if not len(features):
         raise InputError(f"{path} has no genes: no gene_id attribute, and no feature of type gene.")
     return features

@@ -9,6 +9,7 @@ from netstore.errors import InputError
 from netstore.formats import limits
 from netstore.formats.gene_columns import gene_attributes
 from netstore.formats.matrix import Matrix
+from netstore.formats.numbers import too_large
 from netstore.formats.samples import read_traits
 from netstore.formats.table import Table, read_table
 from netstore.model import Floats
@@ -36,7 +37,7 @@ def read_h5ad(path: Path, layer: str | None) -> Matrix:
             f"{path} is damaged, or is not h5ad as anndata 0.7 and later write it ({error}). "
             "From kallisto, give abundance.tsv."
         ) from error
-    if values.shape != (len(genes), len(samples)) or np.isinf(values).any():
+    if values.shape != (len(genes), len(samples)) or too_large(values).any():
         raise InputError(f"{path} has infinite values, or a matrix that does not fit obs and var.")
     unread = layers and layer is None
     return Matrix(

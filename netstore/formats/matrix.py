@@ -41,6 +41,7 @@ class Matrix:
     attributes: TextColumns = field(default_factory=dict)
     traits: TextColumns = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    transposed: bool = False
 
     def take_genes(self, rows: Integers) -> None:
         """Keep the rows at these positions, in this order."""
@@ -224,6 +225,7 @@ def _transposed(table: Table, key: int, parameters: ExpressionInput) -> Matrix:
         table.ids(key, "sample").to_pylist(),
         np.ascontiguousarray(table.numbers(genes).T),
         traits=read_traits(table, traits),
+        transposed=True,
         notes=table.notes + notes,
     )
 

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from netstore.errors import InputError
 from netstore.formats import limits, words
 from netstore.formats.arrays import as_mask
-from netstore.formats.graphml import read_graphml
+from netstore.formats.graphml import is_graphml, read_graphml
 from netstore.formats.lists import read_gene_list
 from netstore.formats.names import match_names
 from netstore.formats.repeats import damage_notes
-from netstore.formats.rows import Rows, read_rows
+from netstore.formats.rows import Rows
+from netstore.formats.sif import read_sif
 from netstore.formats.table import Source, Table, open_source, read_table
-from netstore.formats.text import read_blocks
 from netstore.formats.words import is_named, spelling_notes
 from netstore.model import Edges, Floats, Integers, Network
 from netstore.parameters.ingest import NetworkInput
@@ -67,23 +67,10 @@ def read_network(source: Source, parameters: NetworkInput) -> ReadNetwork:
     rows = open_source(source, parameters.worksheet)
     nodes = read_gene_list(parameters.nodes).genes if parameters.nodes else []
     format = None
-    if isinstance(rows, Rows) and rows.head[0].cells[0].startswith(("<?xml", "<graphml")):
-        declared, edges = read_graphml(Path(source))
-        if not declared:
-            raise InputError(f"{source} is XML, but has no GraphML nodes. Export it as GraphML.")
-        rows = replace(read_table(edges), source=f"{source} (edges)")
-        nodes, format = nodes + declared, "GraphML"
-    elif isinstance(rows, Rows) and rows.has_ending(".sif"):
-        # Its names may hold spaces only if there is a tab somewhere.
-        tabs = "\t" in next(read_blocks(Path(source)))
-        lines = read_rows(Path(source), separator="\t" if tabs else " ")
-        records = [row.cells for row in lines.records()]
-        ends = [(cells[0], other) for cells in records for other in cells[2:] if other]
-        edges = pa.table(
-            [pa.array([end[n] for end in ends], pa.string()) for n in (0, 1)], list("ab")
-        )
-        rows = replace(read_table(edges), source=rows.source, names=["source", "target"])
-        nodes, format = nodes + [cells[0] for cells in records], "SIF"
+    if isinstance(rows, Rows) and (is_graphml(rows) or rows.has_ending(".sif")):
+        format, read = ("GraphML", read_graphml) if is_graphml(rows) else ("SIF", read_sif)
+        declared, edges = read(Path(source))
+        rows, nodes = replace(read_table(edges), source=f"{source} (edges)"), nodes + declared
     table = read_table(rows, header=parameters.header, known=_KNOWN, decimal=parameters.decimal)
     is_matrix = parameters.layout == "matrix" or (parameters.layout is None and _is_square(table))
     pairs = (_from_matrix if is_matrix else _from_list)(table, nodes, parameters)
@@ -151,7 +138,7 @@ def _from_list(table: Table, nodes: list[str], parameters: NetworkInput) -> _Pai
     a, b = (pc.index_in(end, genes).to_numpy() for end in ends)
     pairs = _Pairs("edge list", genes.to_pylist(), a, b, np.ones(len(table)), table.lines)
     tests = table.find(_P_VALUE), table.find(_FDR)
-    pairs.p_value, pairs.fdr = (None if n is None else table.numbers([n])[:, 0] for n in tests)
+    pairs.p_value, pairs.fdr = (None if n is None else _probabilities(table, n) for n in tests)
     others = table.data_columns()
     column = _weight_column(
         table, [n for n in others if n not in (first, second, *tests)], parameters
@@ -164,7 +151,7 @@ def _from_list(table: Table, nodes: list[str], parameters: NetworkInput) -> _Pai
         pairs.notes.append("No weights found, so each edge has weight 1.")
         return pairs
     pairs.weight = table.numbers([column])[:, 0]
-    unusable = ~(np.abs(pairs.weight) < np.finfo(np.float32).max)
+    unusable = np.isnan(pairs.weight)
     if unusable.any():
         raise InputError(
             f"{table.cell(int(unusable.argmax()), column)} is no weight. Give the edge one, or "
@@ -177,6 +164,16 @@ def _from_list(table: Table, nodes: list[str], parameters: NetworkInput) -> _Pai
             pairs.weight /= 1000
             pairs.notes.append("Divided STRING's scores by 1,000, to lie between 0 and 1.")
     return pairs
+
+
+def _probabilities(table: Table, column: int) -> Floats:
+    values = table.numbers([column])[:, 0]
+    if (outside := (values < 0) | (values > 1)).any():
+        raise InputError(
+            f"{table.cell(int(outside.argmax()), column)} is not between 0 and 1. If the column "
+            "holds something else, such as logarithms of p-values, rename it."
+        )
+    return values
 
 
 def _with_ends_from_names(table: Table) -> Table:

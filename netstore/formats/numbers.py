@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from netstore.errors import InputError
 from netstore.formats.arrays import as_mask, matches
-from netstore.model import Floats
+from netstore.model import Floats, Mask
 
 if TYPE_CHECKING:
     from netstore.formats.table import Table
@@ -23,6 +23,8 @@ Decimal: TypeAlias = Literal["point", "comma"]
 MISSING = ("", "NA", "N/A", "n/a", "na", "NaN", "nan", "NAN", "null", "NULL", "#N/A", "<NA>")
 _MISSING, _NULL = pa.array(MISSING, pa.string()), pa.scalar(None, pa.string())
 _SPACE = "[ '\u00a0\u202f\u2009\u2019]"
+# Weights are stored in single precision, and squares of larger values soon overflow a double.
+LARGEST = float(np.finfo(np.float32).max)
 _MINUS = "\u2212"
 
 
@@ -63,8 +65,11 @@ def number_share(cells: pa.ChunkedArray) -> float:
     return float(pc.mean(pc.match_substring_regex(present, numeric)).as_py())
 
 
-def read_numbers(table: "Table", columns: list[int]) -> Floats:
-    """These columns as rows x columns of float64, NaN where missing. Refuses any other cell."""
+def read_numbers(table: "Table", columns: list[int], bounded: bool = True) -> Floats:
+    """These columns as rows x columns of float64, NaN where missing. Refuses any other cell.
+
+    Unless `bounded`, a number may be past `LARGEST`, or infinite.
+    """
     values = np.empty((len(table), len(columns)))
     decimal = table.decimal
     if decimal is None and _may_have_thousands_points(table, columns):
@@ -77,12 +82,15 @@ def read_numbers(table: "Table", columns: list[int]) -> Floats:
             if parsed is None:
                 decimal = decimal or _decimal_of(table, columns)
                 parsed = _marked(table, column, decimal)
-            if np.isinf(parsed).any():
-                row = int(np.isinf(parsed).argmax())
-                raise _refusal(table, row, column, "is not a finite number")
+            if bounded and (past := too_large(parsed)).any():
+                raise _refusal(table, int(past.argmax()), column, "is infinite or too large")
             group.append(parsed)
         values[:, start : start + 16] = np.array(group).T
     return values
+
+
+def too_large(values: Floats) -> Mask:
+    return (values > LARGEST) | (values < -LARGEST)
 
 
 def _plain(cells: pa.ChunkedArray, decimal: Decimal | None) -> Floats | None:

@@ -17,7 +17,7 @@ _LINE = re.compile(
     r"|relationship: *(?:part_of|BFO:0000050) )[ \t]*(.*)",
     re.MULTILINE,
 )
-_TRAILER = re.compile(r"\s+(!\s.*|\{.*=.*\}.*)$")
+_TRAILER = re.compile(r"\s(!\s|\{[^{}=]*=).*")
 
 
 @dataclass
@@ -78,9 +78,11 @@ def read_obo(path: Path) -> Ontology:
     stanza, term, default_namespace = "", None, None
     for block in read_blocks(path):
         for tag, text in _LINE.findall(block):
-            first = text.split(None, 1)[0] if text else ""
+            first = "".join(text.split(None, 1)[:1])
             if tag[0] == "[":
                 stanza, term = tag, None
+            elif not first:
+                continue
             elif tag == "default-namespace:":
                 default_namespace = first
             elif tag == "id:" and stanza == "[Term]":

@@ -57,8 +57,10 @@ class Group(NamedTuple):
 class Orthologs:
     """What a file holds: groups of genes for each two species."""
 
+    source: str
     format: str
     notes: list[str]
+    size: int = 0
     groups: dict[tuple[str, str], list[Group]] = field(default_factory=lambda: defaultdict(list))
 
     def pairs(self, species: tuple[str, str]) -> Iterator[tuple[str, str, bool]]:
@@ -66,6 +68,12 @@ class Orthologs:
             yield from ((gene_a, gene_b, single) for gene_a, gene_b in product(a, b))
 
     def add(self, first: str, second: str, group: Group) -> None:
+        self.size += len(group.a) * len(group.b)
+        if self.size > MOST_PAIRS:
+            raise LimitError(
+                f"{self.source} gives more than {MOST_PAIRS:,} pairs of genes, the limit for one "
+                "set of orthologs. Choose the species that you need with --gene-columns."
+            )
         if (second, first) in self.groups:
             first, second, group = second, first, Group(group.b, group.a, group.single)
         self.groups[first, second].append(group)
@@ -103,11 +111,11 @@ def _by_row(table: Table, parameters: OrthologsInput) -> Orthologs | None:
     if positions := next((one for one in layouts if None not in one), None):
         cells = [table.ids(at, "species or gene").to_pylist() for at in positions if at is not None]
         first, a, second, b = cells
-        found = Orthologs("species in each row", [*table.notes])
+        found = Orthologs(table.source, "species in each row", [*table.notes])
         genes_a, genes_b = [[gene] for gene in a], [[gene] for gene in b]
     elif [*map(plain, table.names[:2] + table.names[3:])] == ["orthogroup", "species", "orthologs"]:
         first, second = [table.names[2]] * len(table), table.ids(1, "species").to_pylist()
-        found = Orthologs("OrthoFinder", [*table.notes])
+        found = Orthologs(table.source, "OrthoFinder", [*table.notes])
         genes_a, genes_b = (_genes(table, column, found.notes) for column in (2, 3))
     else:
         return None
@@ -115,7 +123,7 @@ def _by_row(table: Table, parameters: OrthologsInput) -> Orthologs | None:
         raise ParameterError(f"{table.source} names the species in each row. Leave out --species.")
     kinds = _kinds(table, table.find(_TYPE))
     for x, in_x, y, in_y, kind in zip(first, genes_a, second, genes_b, kinds, strict=True):
-        if x != y and kind is not None:
+        if x != y and in_x and in_y and kind is not None:
             found.add(x, y, Group(in_x, in_y, kind))
     unused = len(table) - sum(map(len, found.groups.values()))
     if unused:
@@ -126,9 +134,9 @@ def _by_row(table: Table, parameters: OrthologsInput) -> Orthologs | None:
 def _by_column(table: Table, parameters: OrthologsInput) -> Orthologs:
     columns = _find_columns(table, parameters)
     species = _species(table, columns, parameters)
-    found = Orthologs(columns.format, [*table.notes])
+    found = Orthologs(table.source, columns.format, [*table.notes])
     genes = [_genes(table, position, found.notes) for position in columns.positions]
-    used, total = set(), 0
+    used = set()
     for x, y in combinations(range(len(species)), 2):
         if columns.star and x:
             break
@@ -137,12 +145,6 @@ def _by_column(table: Table, parameters: OrthologsInput) -> Orthologs:
             if a and b and kind is not None:
                 found.add(species[x], species[y], Group(a, b, kind))
                 used.add(row)
-                total += len(a) * len(b)
-        if total > MOST_PAIRS:
-            raise LimitError(
-                f"{table.source} gives more than {MOST_PAIRS:,} pairs of genes, the limit for one "
-                "set of orthologs. Choose the species that you need with --gene-columns."
-            )
     if unused := len(table) - len(used):
         found.notes.append(f"Set aside {counted(unused, 'row')} with no pair of orthologs.")
     labels = (

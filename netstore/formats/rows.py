@@ -27,8 +27,9 @@ from netstore.model import Integers, Mapper, Mask
 _HEAD_ROWS = 200
 _HEAD_CELLS = 20_000
 _COMMENT = r"^\s*[#!]"
+_SPACE = r"\s\p{Z}\v\x1c-\x1f\x85"
 # Code fences come with a table that was pasted, and `sep=` is a hint for Excel.
-_BLANK = r'^(?:[\s\p{Z},;]|"")*$|^```\w*\s*$|^"?sep=."?\s*$'
+_BLANK = rf'^(?:[{_SPACE},;]|"[{_SPACE}]*")*$|^```\w*\s*$|^"?sep=."?\s*$'
 _QUOTED = r'"(?:[^"]|"")*"'
 _CELLS = pa.list_(pa.string())
 
@@ -125,18 +126,21 @@ def read_rows(
     """
     if is_workbook(path, signature(path)):
         return _worksheet_rows(path, worksheet)
-    blocks = (_without_blanks(lines) for lines in read_lines(path))
+    blocks = read_lines(path)
     first: list[Lines] = []
     sample: list[str] = []
+    top: list[str] = []
     for lines in blocks:
-        first.append(lines)
-        plain = lines.text.filter(pc.invert(pc.match_substring_regex(lines.text, _COMMENT)))
-        sample += plain[:100].to_pylist()
+        filled = lines.text.filter(~matches(lines.text, _BLANK))
+        first += [lines] if len(filled) else []
+        top = top or filled[:100].to_pylist()
+        plain = np.flatnonzero(~matches(filled, _COMMENT))
+        sample += filled[plain[0] :][:100].to_pylist() if len(plain) else []
         if len(sample) >= 30:
             break
-    if not any(len(lines.text) for lines in first):
+    if not first:
         raise InputError(f"{path} is empty.")
-    separator = separator or _find_separator(sample or first[0].text[:100].to_pylist())
+    separator = separator or _find_separator(sample or top)
     split = partial(_split, separator=separator)
 
     def rest() -> Iterator[Block]:
@@ -153,15 +157,12 @@ def _worksheet_rows(path: Path, worksheet: str | None) -> Rows:
     return Rows(str(path), None, [block], iter(()), notes)
 
 
-def _without_blanks(lines: Lines) -> Lines:
-    blank = matches(lines.text, _BLANK)
-    return Lines(lines.numbers[~blank], lines.text.filter(~blank)) if blank.any() else lines
-
-
 def _find_separator(sample: list[str]) -> str:
     """A tab if most lines have one; else what most lines have, and have equally often."""
     text = re.sub(rf"(?<![^\s,;]){_QUOTED}", "x", "".join(sample))
     lines = [line.strip(" ") for line in text.split("\n") if line]
+    # Only now that quoted cells are gone is it plain which lines are comments.
+    lines = [line for line in lines if not re.match(_COMMENT, line)] or lines
     # A title may fill the top of a short file, so the bottom half has the last word.
     bottom = lines[len(lines) // 2 :]
     if 2 * sum("\t" in line.strip() for line in bottom) >= len(bottom):
@@ -177,8 +178,8 @@ def _find_separator(sample: list[str]) -> str:
 
 
 def _split(lines: Lines, separator: str) -> Block:
-    text, numbers = lines.text.cast(pa.string()), lines.numbers
-    marked = matches(text, _COMMENT)
+    text = lines.text.cast(pa.string())
+    keep = ~matches(text, _BLANK)
     awkward = np.empty(0, int)
     plain = text
     if pc.any(pc.match_substring_regex(text, '"')).as_py():
@@ -195,13 +196,15 @@ def _split(lines: Lines, separator: str) -> Block:
         cells = pc.split_pattern(plain, separator)
     if len(awkward):
         records, order = _split_quoted(text, awkward, separator)
-        keep = order >= 0
+        keep &= order >= 0
         cells = pa.concat_arrays([cells, pa.array(records, _CELLS)]).take(order[keep])
-        numbers, marked = numbers[keep], marked[keep]
+    elif not keep.all():
+        cells = cells.filter(keep)
     trimmed = pc.utf8_trim_whitespace(cells.values)
     if pc.any(pc.match_substring_regex(text, MAY_HAVE_GUARD)).as_py():
         trimmed = pc.utf8_trim_whitespace(unguarded(trimmed))
-    return Block(numbers, pa.ListArray.from_arrays(cells.offsets, trimmed), marked)
+    cells = pa.ListArray.from_arrays(cells.offsets, trimmed)
+    return Block(lines.numbers[keep], cells, matches(text, _COMMENT)[keep])
 
 
 def _split_quoted(

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from netstore.errors import InputError
 from netstore.formats import words
 from netstore.formats.names import match_names
-from netstore.formats.numbers import Decimal, is_number
+from netstore.formats.numbers import Decimal, is_number, read_numbers, too_large
 from netstore.formats.table import Source, Table, read_table
 from netstore.formats.words import is_named, spelling_notes
 from netstore.model import TextColumns
@@ -102,8 +102,10 @@ def _one(table: Table, trait: str, cells: list[str | None], rows: list[int]) -> 
 def read_traits(table: Table, columns: list[int]) -> TextColumns:
     """Columns as text, None where missing, with numbers rewritten only if SQL needs it."""
     numeric = [column for column in columns if table.number_share(column) == 1]
-    numeric = [one for one in numeric if _all_numbers(table.optional_text(one).to_pylist())]
-    values = dict(zip(numeric, table.numbers(numeric).T, strict=True))
+    numeric = [one for one in numeric if _all_numbers(table, one)]
+    parsed = zip(numeric, read_numbers(table, numeric, bounded=False).T, strict=True)
+    # An id such as `1e999` makes its column text.
+    values = {column: numbers for column, numbers in parsed if not too_large(numbers).any()}
     traits: TextColumns = {}
     for name, column in table.distinct_names(columns).items():
         cells = table.optional_text(column).to_pylist()
@@ -116,9 +118,8 @@ def read_traits(table: Table, columns: list[int]) -> TextColumns:
     return traits
 
 
-def _all_numbers(cells: list[str | None]) -> bool:
-    # An id such as `1e999` overflows, and makes its column text.
-    return all(is_number(cell) and not re.search(r"[eE]\+?\d{3}", cell) for cell in cells if cell)
+def _all_numbers(table: Table, column: int) -> bool:
+    return all(map(is_number, table.optional_text(column).drop_null().to_pylist()))
 
 
 def _plain(cell: str, value: float) -> str:

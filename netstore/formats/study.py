@@ -21,7 +21,7 @@ def read_study(path: Path) -> Study:
     """In the steps, `{name}` is each data set in turn and `{names}` all of them."""
     try:
         text = tomllib.loads("".join(read_blocks(path)))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is not TOML: {error}. Text needs quotes, and a Windows path single ones."
         ) from error

@@ -103,9 +103,13 @@ class Table:
     def distinct_names(self, columns: Iterable[int]) -> dict[str, int]:
         """These columns by name, numbering a name that repeats, as SQL would take them."""
         named: dict[str, int] = {}
+        taken: set[str] = set()
         for column in columns:
-            taken = self.label(column).lower() in map(str.lower, named)
-            named[self.label(column) + (f" ({column + 1})" if taken else "")] = column
+            name = self.label(column)
+            while name.lower() in taken:
+                name += f" ({column + 1})"
+            named[name] = column
+            taken.add(name.lower())
         return named
 
     def number_share(self, column: int) -> float:

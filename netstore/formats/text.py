@@ -126,18 +126,18 @@ def _decoded(path: Path) -> Iterator[str]:
 def _encoding(piece: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    # Ids and numbers look like noise to its test for prose, so that test is turned off.
-    best = from_bytes(
+    # Ids and numbers look like noise to its test for prose, so we neither test nor rank by it.
+    fitting = from_bytes(
         piece,
         cp_isolation=_ENCODINGS,
         steps=1,
         chunk_size=4,
         threshold=1e9,
         preemptive_behaviour=False,
-    ).best()
-    if best is None:
+    )
+    if not fitting:
         raise _not_text(path)
-    return best.encoding
+    return min((one.encoding for one in fitting), key=_ENCODINGS.index)
 
 
 def _not_text(path: Path) -> InputError:

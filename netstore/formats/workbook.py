@@ -51,7 +51,9 @@ def read_worksheet(path: Path, name: str | None) -> tuple[list[int], list[list[s
     except CalamineError as error:
         raise InputError(f"{path} is a damaged or locked workbook ({error}).") from error
     top = sheet.start[0] + 1 if sheet.start else 1
-    rows = {line: [_text(value) for value in row] for line, row in enumerate(values, top)}
+    # One stray cell can add a million empty rows.
+    used = ((line, row) for line, row in enumerate(values, top) if row.count("") < len(row))
+    rows = {line: [_text(value) for value in row] for line, row in used}
     rows = {line: cells for line, cells in rows.items() if any(cells)}
     if not rows:
         raise InputError(f"{path} is empty.")
