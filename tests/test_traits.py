@@ -263,3 +263,25 @@ def test_mouse_liver_equals_wgcna(store, shared):
     for column in ("z_summary", "median_rank"):
         assert stats.spearmanr(both[column], both[f"{column}_right"]).statistic > 0.9
     assert both.sort("z_summary")["module"][0] == "lightgreen"
+
+
+def test_one_odd_sample_in_a_level_of_its_own_is_no_association(store, caplog):
+    values = VALUES.copy()
+    values[:20, 0] += 30
+    traits = {"site": ["lone", *"abc" * 9, "a", "b"], "flag": ["x", *"y" * 29]}
+    dataset = put_expression(store, "x", values, traits=traits)
+    study = compute_traits(store, put_modules(store, "m", MEMBERS), dataset)
+    rows = study.table("module_traits").to_pylist()
+    groups = [study.table("eigengenes")["value"].to_numpy()[start:30:3] for start in (1, 2, 3)]
+    assert {(row["trait"], row["n"]) for row in rows} == {("site", 29)}
+    assert rows[0]["p_value"] == pytest.approx(stats.f_oneway(*groups).pvalue)
+    assert "one sample has each: lone" in caplog.text
+    assert compute_qc(store, dataset).summary["associated_traits"] == []
+
+
+def test_the_suggested_condition_leaves_out_every_outlier(store, caplog):
+    values = planted_modules(n_samples=60)
+    values[:, :8] += np.random.default_rng(0).normal(0, 9, (len(values), 8))
+    assert compute_qc(store, put_expression(store, "x", values)).summary["outliers"] == 8
+    where = caplog.text.partition('--where "')[2].partition('"')[0]
+    assert compute_expression(store, "x", where=where).summary["samples"] == 52

@@ -15,7 +15,7 @@ from netstore.algorithms.outliers import neighbor_distances, robust_z
 from netstore.algorithms.principal_components import principal_components
 from netstore.algorithms.profiles import centered
 from netstore.compute.gene_filters import keep_expressed
-from netstore.compute.sample_sheet import Trait, determined, typed_traits
+from netstore.compute.sample_sheet import Trait, determined, typed_traits, without_lone_samples
 from netstore.errors import ConflictError, InputError
 from netstore.model import Expression, Floats, Integers
 from netstore.parameters.base import NOTABLE_FDR
@@ -68,7 +68,8 @@ def compute_qc(
             draft, expression, libraries, detected.sum(0), distance, parameters
         )
 
-        traits = typed_traits(usable, [*usable.traits], parameters.categorical, codes=True)
+        typed = typed_traits(usable, [*usable.traits], parameters.categorical, codes=True)
+        traits = [*map(without_lone_samples, typed)]
         if not np.isnan(libraries).any():
             traits.append(Trait(LIBRARY_TRAIT, np.log(libraries[filled]), None))
         _write_components(draft, usable, deviations, traits, parameters.components)
@@ -143,7 +144,7 @@ def _write_samples(
         log.info("Library sizes run from %s to %s, with a median of %s.", low, high, middle)
     outliers = {one: why for one, why in zip(expression.samples, reasons, strict=True) if why}
     if outliers:
-        quoted = ", ".join("'" + one.replace("'", "''") + "'" for one in [*outliers][:_SHOWN])
+        quoted = ", ".join("'" + one.replace("'", "''") + "'" for one in outliers)
         log.warning(
             "%s of %s: %s. One such sample can make many edges. To leave samples out, use "
             '`netstore compute expression` with --where "sample NOT IN (%s)".',

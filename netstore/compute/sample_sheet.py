@@ -106,6 +106,23 @@ def typed_traits(
     return traits
 
 
+def without_lone_samples(trait: Trait) -> Trait:
+    """A trait as it is tested: with no level of a single sample. Says which are left out.
+
+    Such a level fits its sample exactly, so one odd sample would make the trait significant.
+    """
+    levels = trait.levels or []
+    kept = [level for level in levels if len(trait.samples_in(level)) > 1]
+    if len(kept) == len(levels) or trait.names_samples:
+        return trait
+    lone = some(level for level in levels if level not in kept)
+    log.info("Left out of the tests of %s, as one sample has each: %s.", trait.name, lone)
+    values = np.full(len(trait.values), np.nan)
+    for at, level in enumerate(kept):
+        values[trait.samples_in(level)] = at
+    return Trait(trait.name, values, kept)
+
+
 def _are_labels(name: str, numbers: Floats, codes: bool) -> bool:
     known = numbers[~np.isnan(numbers)]
     few = len(np.unique(known)) <= min(_MOST_CODES, len(known) / _SAMPLES_PER_CODE)

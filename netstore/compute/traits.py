@@ -14,7 +14,7 @@ from netstore.algorithms.principal_components import eigengene
 from netstore.algorithms.tiles import spans
 from netstore.compute.correlatable import read_for_network
 from netstore.compute.module_data import dataset_behind, members_in
-from netstore.compute.sample_sheet import Trait, typed_traits
+from netstore.compute.sample_sheet import Trait, typed_traits, without_lone_samples
 from netstore.errors import InputError
 from netstore.model import Expression, Floats, Integers
 from netstore.parameters.base import NOTABLE_FDR
@@ -54,7 +54,9 @@ def compute_traits(
     def build(draft: Draft) -> None:
         expression = read_for_network(source)
         names = parameters.trait or [*expression.traits]
-        traits = typed_traits(expression, names, parameters.categorical)
+        traits = [
+            *map(without_lone_samples, typed_traits(expression, names, parameters.categorical))
+        ]
         varies = varying(expression.values)
         rows = {module: own[varies[own]] for module, own in members.rows.items()}
         if empty := [module for module, own in rows.items() if not len(own)]:
