@@ -25,7 +25,12 @@ def run_study(store: "Store", path: Path, *, replace: bool, report: bool) -> Non
     from netstore.store import safe_name
 
     study, context = read_study(path), click.get_current_context()
-    context.meta[STORE_KEY] = store
+    context.meta[STORE_KEY] = store = pipeline.StudyStore(store)
+    for name in study.datasets:
+        if name != safe_name(name):
+            raise click.UsageError(
+                f"[datasets.{name}]: {name!r} cannot name a result. Try {safe_name(name)!r}."
+            )
     with contextlib.chdir(path.parent):
         runs = [
             _parsed(context.command, _words(context.command, name, options), f"[datasets.{name}]")
@@ -56,7 +61,10 @@ def _words(run: click.Command, name: str, options: dict[str, Any]) -> list[str]:
         if key == "matrix":
             files = [str(file) for one in values for file in _matching(str(one))]
         elif key not in flags or key in ("name", "store", "replace", "report", *_RESOURCES):
-            raise click.UsageError(f"[datasets.{name}]: {key!r} is not an option of a data set.")
+            raise click.UsageError(
+                f"[datasets.{name}]: {key!r} is not an option of a data set. Those are the "
+                "options of `netstore run`; put other commands under [steps]."
+            )
         elif isinstance(value, bool):
             words += flags[key].opts[-1:] if value else flags[key].secondary_opts
         else:

@@ -22,7 +22,7 @@ from netstore.ingest.expression import ingest_expression
 from netstore.ingest.genes import ingest_genes
 from netstore.ingest.sources import default_name
 from netstore.parameters.run import RunParameters
-from netstore.store import Artifact, Store, check_name, safe_name
+from netstore.store import Artifact, Draft, Recipe, Store, check_name, safe_name
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,31 @@ class Run:
 
     results: dict[str, Artifact]
     report: Path | None = None
+
+
+class StudyStore(Store):
+    """A store in which one study cannot give two results the same name.
+
+    With --replace they would overwrite each other on every run.
+    """
+
+    def __init__(self, store: Store) -> None:
+        vars(self).update(vars(store))
+        self._made: dict[tuple[str, str], str] = {}
+
+    def commit(
+        self, recipe: Recipe, build: Callable[[Draft], None], *, replace: bool = False
+    ) -> Artifact:
+        key, request = (recipe.kind, recipe.name), recipe.fingerprint
+        # A similarity is meant to be added to.
+        if self._made.get(key, request) != request and recipe.kind != "similarity":
+            raise ConflictError(
+                f"An earlier part of the study made the {recipe.kind} {recipe.name!r}. "
+                "Give this step another --name."
+            )
+        stored = super().commit(recipe, build, replace=replace)
+        self._made[key] = request
+        return stored
 
 
 def run(

@@ -132,3 +132,14 @@ def test_the_summary_says_in_which_level_a_module_is_low(cli, tmp_path):
     words = write_inputs(tmp_path, values)[0], "--samples", tmp_path / "sheet.csv", "--no-report"
     said = " ".join(cli("run", *words).stdout.split())
     assert "lowest in control" in said or "highest in case" in said
+
+
+def test_a_study_cannot_overwrite_its_own_results(cli, store, tmp_path):
+    write_inputs(tmp_path, planted_modules(2, 20))
+    steps = '[steps]\ncommands = ["compute network a --top-k 2"]'
+    text = '[datasets.{}]\nmatrix = "liver.tsv"\n' + steps
+    (study := tmp_path / "study.toml").write_text(text.format('"a b"'))
+    assert "Try 'a_b'" in cli("run", study, code=2).stderr
+    study.write_text(text.format("a"))
+    assert "another --name" in cli("run", study, "--replace", code=1).stderr
+    assert store.get("network", "a").parameters["top_k"] == 10
