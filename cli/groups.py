@@ -47,6 +47,13 @@ class _Root(_Lazy):
         """Only those with a top-level command, which keeps `--help` quick."""
         return ["artifacts", "sql", "run", "export", "plot", "report"]
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if not ctx.resilient_parsing and self.get_command(ctx, args[0]) is None:
+            groups = [one for one in (compute, ingest) if one.get_command(ctx, args[0])]
+            if meant := " or ".join(f"`netstore {one.name} {args[0]}`" for one in groups):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {meant}?")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         logger, messages = logging.getLogger("netstore"), _Messages()
         logger.setLevel(logging.INFO)

@@ -36,7 +36,7 @@ WHERE (
             ', ...) do not match those of annotation ''', linked_annotation, ''' (',
             (SELECT array_to_string(arg_max(gene, size, 3), ', ') FROM annotated),
             ', ...). If they are other ids for the same genes, add a table that has both with ',
-            '`netstore ingest genes`.'
+            '`netstore ingest genes`, or give it to `netstore run` as --gene-table.'
         ))
     END
 );

@@ -67,7 +67,10 @@ WHERE target NOT IN (SELECT target FROM linked SEMI JOIN subject USING (gene))
     AND (
         SELECT CASE
             WHEN count(*) > 0 THEN true
-            ELSE error(concat('netstore: There is no term ''', term_id, '''.'))
+            ELSE error(concat(
+                'netstore: There is no term ''', term_id, '''. Give its id or its whole name, ',
+                'as in the table terms.'
+            ))
         END
         FROM asked_term
     )

@@ -108,3 +108,13 @@ def test_list_show_and_remove(cli, store, monkeypatch):
 def test_a_bad_parameter_is_named(settings, message):
     with pytest.raises(ParameterError, match=message):
         EvaluationParameters.of(settings)
+
+
+def test_a_command_without_its_group_is_pointed_to(cli):
+    assert "`netstore compute qc`?" in cli("qc", "liver", code=2).stderr
+    assert "netstore compute" not in cli("nonsense", code=2).stderr
+
+
+@pytest.mark.parametrize("group", ["compute", "ingest", "plot"])
+def test_no_summary_is_cut_short_in_80_columns(cli, group):
+    assert "...\n" not in cli(group, "--help").stdout.partition("Commands:")[2]

@@ -73,7 +73,7 @@ def alignment(store: "Store", networks: tuple[str, ...], **options: Any) -> None
 @click.argument("alignment")
 @writes(BiclusterParameters, default_name="the alignment's")
 def biclusters(store: "Store", alignment: str, **options: Any) -> None:
-    """Find the near and far groups of genes of two aligned networks.
+    """Find near and far groups of genes in an alignment.
 
     The result is a set of modules, and the table biclusters has each one's mean distance.
     """

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 )
 @writes(ConservationParameters, default_name="DATASET_OTHER")
 def conservation(store: "Store", dataset: str, other: str, **options: Any) -> None:
-    """Score how well each ortholog keeps its co-expression partners.
+    """Score how well each ortholog keeps its partners.
 
     DATASET and OTHER are normalised data sets, or networks that were built from them.
     """

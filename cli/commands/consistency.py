@@ -46,7 +46,7 @@ def consistency(store: "Store", dataset: str, **options: Any) -> None:
 @click.argument("network")
 @writes(SupportParameters, default_name="the network's")
 def support(store: "Store", network: str, **options: Any) -> None:
-    """Find how often each edge recurs when the samples are drawn again."""
+    """Find how often each edge recurs in resampled data."""
     from netstore.compute.support import compute_support
 
     compute_support(store, network, **options)

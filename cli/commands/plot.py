@@ -56,7 +56,7 @@ def draws(described: Command) -> Command:
 )
 @draws
 def qc() -> None:
-    """Samples: principal components, traits, library sizes and outliers."""
+    """Samples: components, traits, depth and outliers."""
 
 
 @plot.command(epilog=example("netstore plot degree liver kidney -o degree.png"))
@@ -138,7 +138,7 @@ def preservation() -> None:
 @options_of(RowsParameters)
 @draws
 def rewiring() -> None:
-    """The genes whose co-expression differs most between two groups."""
+    """The genes that differ most in their co-expression."""
 
 
 @plot.command(epilog=example("netstore plot similarity --measure distance -o similarity.png"))
@@ -154,7 +154,7 @@ def similarity() -> None:
 @options_of(RowsParameters)
 @draws
 def alignment() -> None:
-    """An alignment's distances and recovered genes, against chance."""
+    """Distances and recovered genes, against chance."""
 
 
 @plot.command(epilog=example("netstore plot embedding liver --projection tsne -o map.png"))

@@ -26,7 +26,7 @@ orthologs_option = click.option(
 @click.argument("dataset")
 @writes(QcParameters, default_name="the data set's")
 def qc(store: "Store", dataset: str, **options: Any) -> None:
-    """Check the samples: outliers, library sizes, and components against traits.
+    """Check the samples: outliers, depth and components.
 
     The data set may be raw counts or normalised. Nothing is removed from it.
     """
@@ -45,7 +45,7 @@ def qc(store: "Store", dataset: str, **options: Any) -> None:
 @click.argument("dataset", required=False)
 @writes(TraitsParameters, default_name="MODULE_SET, or MODULE_SET_DATASET")
 def traits(store: "Store", module_set: str, dataset: str | None, **options: Any) -> None:
-    """Find each module's eigengene and hubs, and test it against the traits.
+    """Find eigengenes and hubs, and test them against traits.
 
     DATASET is by default the one that the modules come from.
     """
@@ -91,7 +91,7 @@ def preservation(store: "Store", module_set: str, dataset: str, **options: Any) 
 @orthologs_option
 @writes(DifferentialParameters, default_name="DATASET_vs_OTHER, or DATASET_TRAIT")
 def differential(store: "Store", dataset: str, other: str | None, **options: Any) -> None:
-    """Find the pairs of genes whose correlation differs between two groups.
+    """Find the correlations that differ between two groups.
 
     The groups are two data sets, or two levels of a trait. All pairs are tested from the
     expression, and each gene gets a rewiring score.

@@ -141,7 +141,9 @@ def plot_module(store: Store, module_set: Named, module: str | int, **settings: 
     rows = fetch(store, "module_members", result, module=module)
     if not rows:
         names = some(result.table("modules", ["module"])["module"].unique().to_pylist())
-        raise NotFoundError(f"The {result} has no module {module!r}. It has: {names or 'none'}.")
+        raise NotFoundError(
+            f"The {result} have no module {module!r}. They have: {names or 'none'}."
+        )
     network = store.input_of(result, "network")
     if network is None:
         raise InputError(
