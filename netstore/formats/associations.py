@@ -113,6 +113,11 @@ def _from_table(table: Table, parameters: AnnotationInput) -> Associations:
             f"{table.source} is the result of an enrichment test: it has terms and p-values but "
             "no column of genes. Give the annotation that the test used."
         )
+    elif not ids and is_named(table.names[others[0]], f"{_EVIDENCE}|qualifier|{_NAMESPACE}"):
+        raise InputError(
+            f"{table.source}: no column is plainly one of genes "
+            f"({some(map(table.label, others))}). Name it with --gene-column."
+        )
     else:
         gene = (ids or others)[0]
     if gene == term:
