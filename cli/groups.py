@@ -81,7 +81,7 @@ class _Root(_Lazy):
     epilog=example(
         "netstore demo",
         "netstore run counts.tsv --annotation go.tsv --ontology go.obo --name liver",
-        'netstore sql "SELECT * FROM predictions ORDER BY fdr LIMIT 20"',
+        'netstore sql "SELECT * FROM predicted_functions WHERE NOT annotated LIMIT 20"',
     ),
 )
 @store_option
@@ -90,7 +90,11 @@ def root() -> None:
     """Gene co-expression networks in a folder of Parquet tables, queried with SQL."""
 
 
-@root.group(epilog=example("netstore ingest expression counts.tsv --name liver_counts"))
+@root.group(
+    epilog=example(
+        "netstore ingest expression counts.tsv --samples samples.csv --name liver_counts"
+    )
+)
 def ingest() -> None:
     """Read your files into the store."""
 

@@ -83,6 +83,7 @@ def tables():
     go = [(HUMAN[n], TERMS[MODULE[n]]) for n in ANNOTATED]
     yield "counts.tsv gene_expr.tsv human_featurecounts.txt.gz", matrix(1)
     yield "kidney.tsv", matrix(2)
+    yield "heart.tsv", matrix(5)
     yield "chimp_counts_chimp_ids.tsv.gz", matrix(3, CHIMP)
     for sample, values in zip(SAMPLES[:20], counts(4).T, strict=False):
         yield f"salmon/{sample}/quant.sf", salmon(values)
@@ -98,6 +99,14 @@ def tables():
     edges = [(HUMAN[n - N_MODULES], HUMAN[n], 0.9) for n in range(N_MODULES, N_GENES)]
     yield "edges.tsv", [("gene_a", "gene_b", "weight"), *edges]
     yield "wgcna.tsv", [("gene", "module"), *zip(HUMAN, MODULE + 1, strict=True)]
+    yield "pairs.tsv", [(f"Os01g{n:07}", f"Zm00001d{n:06}") for n in range(20)]
+    yield "anchors.tsv", [(gene, gene) for gene in HUMAN[:30]]
+    links = [f"9606.ENSP{n:011} 9606.ENSP{n + 1:011} {600 + 20 * n}" for n in range(20)]
+    links.insert(0, "protein1 protein2 combined_score")
+    yield "9606.protein.links.v12.0.txt.gz", [[line] for line in links]
+    pathways = [(gene, "-", "ko00010,map00010") for gene in HUMAN]
+    yield "out.emapper.annotations", [("#query", "GOs", "KEGG_Pathway"), *pathways]
+    yield "hubs.sql", [["FROM hubs('liver')"]]
     yield "genes.txt", [[gene] for gene in HUMAN[1:60:N_MODULES]]
 
 

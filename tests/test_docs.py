@@ -8,7 +8,8 @@ import sys
 
 import pytest
 from example_files import write_example_files
-from manual import DEMO_PAGES, NOT_RUN, PAGES, ROOT, run_page, steps
+from manual import DEMO_PAGES, NOT_RUN, PAGES, ROOT, run_command, run_page, steps
+from netstore.cli.groups import root
 from test_cli import COMMANDS
 
 
@@ -16,6 +17,8 @@ from test_cli import COMMANDS
 def folder(tmp_path, monkeypatch):
     write_example_files(tmp_path)
     monkeypatch.chdir(tmp_path)
+    # The report that ends a run is most of its time here. The demo's pages draw a real one.
+    monkeypatch.setattr("netstore.pipeline.keep_report", lambda *_: None)
     return tmp_path
 
 
@@ -26,6 +29,29 @@ def named(page):
 @pytest.mark.parametrize("page", [one for one in PAGES if one not in DEMO_PAGES], ids=named)
 def test_a_page_runs_on_made_up_files(page, folder):
     run_page(page, same_data=False)
+
+
+def test_the_examples_in_the_help_run_in_one_store(folder):
+    run_command(
+        "netstore run counts.tsv --samples samples.csv --annotation go.tsv --ontology go.obo"
+        " --name liver"
+    )
+    others = {"kidney": "kidney.tsv", "heart": "heart.tsv", "human": "human_featurecounts.txt.gz"}
+    for name, file in (others | {"chimp": "chimp_counts_chimp_ids.tsv.gz"}).items():
+        run_command(f"netstore run {file} --samples samples.csv --name {name}")
+
+    def turn(path):
+        # A report comes first, while it has little to draw.
+        return {"report": 0, "ingest": 1, "compute": 2, "remove": 4}.get(path[0], 3)
+
+    helps = [*(COMMANDS[path] for path in sorted(COMMANDS, key=turn)), root]
+    lines = [line for one in helps for line in re.findall(r"(?m)^  (.+)", one.epilog)]
+    manual = "".join(page.read_text() for page in PAGES)
+    for line in dict.fromkeys(lines):
+        if line.split()[1] in ("run", "demo"):  # these start a store, as they do in the pages
+            assert line.partition(" --store ")[0] in manual
+        else:
+            run_command(line)
 
 
 def test_the_tutorial_prints_what_it_shows(shared, tmp_path, monkeypatch):

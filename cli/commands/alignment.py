@@ -36,7 +36,7 @@ def embedding(store: "Store", network: str, **options: Any) -> None:
     epilog=example(
         "netstore compute alignment liver kidney heart",
         "netstore compute alignment human chimp --orthologs human_chimp",
-        "netstore compute alignment a b --anchors anchors.tsv --method word2vec",
+        "netstore compute alignment liver heart --anchors anchors.tsv",
     )
 )
 @click.argument("networks", nargs=-1, required=True)

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 @compute.command(
     epilog=example(
-        "netstore compute expression liver",
-        "netstore compute expression liver --where \"sex = 'F' AND age > 40\" --name older_women",
-        "netstore compute expression liver --normalize quantile --top-variable 5000",
-        "netstore compute expression liver --adjust batch --protect diet",
+        "netstore compute expression liver_counts",
+        "netstore compute expression liver_counts --where \"sex = 'F' AND age > 40\" --name older",
+        "netstore compute expression liver_counts --top-variable 5000 --name variable",
+        "netstore compute expression liver_counts --adjust batch --protect diet --name adjusted",
     )
 )
 @click.argument("dataset")

@@ -27,7 +27,7 @@ modules_option = click.option(
 @compute.command(
     epilog=example(
         "netstore compute enrichment liver --annotation go",
-        "netstore compute enrichment --genes hits.txt --network liver --annotation go",
+        "netstore compute enrichment --genes genes.txt --network liver --annotation go",
     )
 )
 @click.argument("module_set", required=False)
@@ -46,7 +46,7 @@ def enrichment(store: "Store", module_set: str | None, **options: Any) -> None:
 @compute.command(
     epilog=example(
         "netstore compute prediction liver --annotation go",
-        "netstore compute prediction liver --annotation go --method rwr --unannotated",
+        "netstore compute prediction liver --annotation go --method rwr --name liver_rwr",
     )
 )
 @click.argument("network")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @ingest.command(
     epilog=example(
         "netstore ingest expression counts.tsv --samples samples.csv --name liver_counts",
-        "netstore ingest expression salmon/*/quant.sf --transcripts genes.gtf --name liver_counts",
+        "netstore ingest expression salmon/*/quant.sf --transcripts genes.gtf --name uterus_counts",
     )
 )
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
@@ -43,7 +43,7 @@ def expression(store: "Store", files: tuple[Path, ...], **options: Any) -> None:
 
 @ingest.command(
     epilog=example(
-        "netstore ingest annotation goa_human.gaf.gz --ontology go-basic.obo --name go",
+        "netstore ingest annotation goa_human.gaf.gz --ontology go.obo --name goa",
         "netstore ingest annotation out.emapper.annotations --term-column KEGG_Pathway --name kegg",
     )
 )
@@ -60,7 +60,7 @@ def annotation(store: "Store", file: Path, **options: Any) -> None:
     ingest_annotation(store, file, **options)
 
 
-@ingest.command(epilog=example("netstore ingest genes gencode.v43.gtf.gz --name gencode"))
+@ingest.command(epilog=example("netstore ingest genes genes.gtf --name gencode"))
 @click.argument("file", type=FILE)
 @writes(GenesInput, default_name="the file's")
 def genes(store: "Store", file: Path, **options: Any) -> None:

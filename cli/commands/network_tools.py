@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from netstore.store import Store
 
 
-@compute.command(epilog=example("netstore compute ranking liver --genes seeds.txt --name lipids"))
+@compute.command(epilog=example("netstore compute ranking liver --genes genes.txt --name lipids"))
 @click.argument("network")
 @click.option(
     "--genes", type=FILE, required=True, help="The seed genes, each perhaps with a weight."
@@ -49,7 +49,7 @@ def merge(store: "Store", networks: tuple[str, ...], **options: Any) -> None:
 
 
 @compute.command(
-    epilog=example("netstore compute subnetwork liver --genes hits.txt --edges within")
+    epilog=example("netstore compute subnetwork liver --genes genes.txt --edges within")
 )
 @click.argument("network")
 @click.option("--genes", type=FILE, required=True, help="The genes whose edges to keep.")

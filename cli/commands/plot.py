@@ -125,7 +125,7 @@ def traits() -> None:
     """The correlation of each module with each trait."""
 
 
-@plot.command(epilog=example("netstore plot preservation -o preservation.png"))
+@plot.command(epilog=example("netstore plot preservation liver_in_kidney -o preservation.png"))
 @click.argument("preservation", required=False)
 @options_of(RowsParameters)
 @draws
@@ -133,7 +133,7 @@ def preservation() -> None:
     """Zsummary and median rank of each module."""
 
 
-@plot.command(epilog=example("netstore plot rewiring -o rewiring.png"))
+@plot.command(epilog=example("netstore plot rewiring liver_sex -o rewiring.png"))
 @click.argument("differential", required=False)
 @options_of(RowsParameters)
 @draws
@@ -141,7 +141,7 @@ def rewiring() -> None:
     """The genes that differ most in their co-expression."""
 
 
-@plot.command(epilog=example("netstore plot similarity --measure distance -o similarity.png"))
+@plot.command(epilog=example("netstore plot similarity liver kidney heart -o similarity.png"))
 @click.argument("networks", nargs=-1, metavar="[NETWORK]...")
 @options_of(SimilarityPlotParameters)
 @draws
@@ -149,7 +149,7 @@ def similarity() -> None:
     """How alike each two of these networks, or of all, are."""
 
 
-@plot.command(epilog=example("netstore plot alignment -o alignment.png"))
+@plot.command(epilog=example("netstore plot alignment human_chimp -o alignment.png"))
 @click.argument("alignment", required=False)
 @options_of(RowsParameters)
 @draws
@@ -157,7 +157,7 @@ def alignment() -> None:
     """Distances and recovered genes, against chance."""
 
 
-@plot.command(epilog=example("netstore plot embedding liver --projection tsne -o map.png"))
+@plot.command(epilog=example("netstore plot embedding liver -o map.png"))
 @click.argument("embedding", required=False)
 @modules_option
 @options_of(EmbeddingMapParameters)

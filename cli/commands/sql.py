@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @root.command(
     context_settings={"ignore_unknown_options": True},  # a query may start with a -- comment
     epilog=example(
-        'netstore sql "SELECT * FROM predictions ORDER BY fdr LIMIT 20"',
+        'netstore sql "SELECT * FROM predicted_functions WHERE NOT annotated LIMIT 20"',
         "netstore sql -f hubs.sql -o hubs.parquet",
     ),
 )

@@ -38,7 +38,7 @@ def qc(store: "Store", dataset: str, **options: Any) -> None:
 @compute.command(
     epilog=example(
         "netstore compute traits liver",
-        "netstore compute traits liver males --trait weight --trait diet",
+        "netstore compute traits liver kidney --trait weight --trait diet",
     )
 )
 @click.argument("module_set")
@@ -56,8 +56,8 @@ def traits(store: "Store", module_set: str, dataset: str | None, **options: Any)
 
 @compute.command(
     epilog=example(
-        "netstore compute preservation females males",
-        "netstore compute preservation human_heart chimp_heart --orthologs biomart",
+        "netstore compute preservation liver kidney",
+        "netstore compute preservation human chimp --orthologs human_chimp",
     )
 )
 @click.argument("module_set")
@@ -83,7 +83,7 @@ def preservation(store: "Store", module_set: str, dataset: str, **options: Any) 
     epilog=example(
         "netstore compute differential liver --by sex",
         "netstore compute differential liver --by diet --level fat --level chow",
-        "netstore compute differential tumors normals --min-difference 0.5",
+        "netstore compute differential liver kidney --min-difference 0.5",
     )
 )
 @click.argument("dataset")
