@@ -116,3 +116,12 @@ def test_the_links_of_a_page(page):
 def test_every_command_is_in_the_manual():
     manual = " ".join(" ".join(page.read_text() for page in PAGES).split())
     assert [path for path in COMMANDS if " ".join(path) not in manual and path[0] != "plot"] == []
+
+
+def test_the_options_that_the_manual_names_exist():
+    options = [one for command in COMMANDS.values() for one in command.params]
+    flags = {flag for one in options for flag in one.opts + one.secondary_opts}
+    for page in PAGES:
+        if page.stem not in ("development", "performance"):  # these are about other programs
+            text = re.sub(r"python benchmarks/[^`]*|snakemake .*", "", page.read_text())
+            assert {*re.findall(r"(?<![\w-])--[a-z][\w-]*", text)} - flags <= {"--help"}, page.name
