@@ -7,6 +7,7 @@ are ranked again. A rank is read from a histogram of all pairs, so the pairs are
 from collections.abc import Sequence
 
 import numpy as np
+from numba import njit
 
 from netstore.algorithms.measure import Genes, Measure
 from netstore.algorithms.tiles import strengths, strips, upper_tiles
@@ -32,23 +33,16 @@ def aggregate(
     ranks = []
     for measure in measures:
         counts = _histogram(measure, positive, mapper)
-        ranks.append(np.append((np.cumsum(counts) - counts / 2) / max(counts.sum(), 1), 0.5))
+        ranks.append((np.cumsum(counts) - counts / 2) / max(counts.sum(), 1))
     mean = _MeanRank(measures, positions, ranks, size, positive)
     return _Reranked(mean, _histogram(mean, True, mapper))
-
-
-def _steps(weights: Floats, ceiling: float = 1) -> Integers:
-    """The nearest step from -ceiling, or `_UNMEASURED` for NaN."""
-    steps = weights * (STEPS / ceiling)
-    steps += STEPS + 0.5
-    return np.fmin(steps, _UNMEASURED, out=steps).astype(np.intp)
 
 
 def _histogram(measure: Measure, positive: bool, mapper: Mapper) -> Integers:
     def count(rows: slice) -> Integers:
         counts = np.zeros(_UNMEASURED + 1, np.int64)
         for _, tile in upper_tiles(measure, rows, measure.tile):
-            np.add.at(counts, _steps(strengths(tile, positive), measure.ceiling).ravel(), 1)
+            _count(counts, strengths(tile, positive).ravel(), STEPS / measure.ceiling)
         return counts[:_UNMEASURED]
 
     return sum(mapper(count, strips(measure)), np.zeros(_UNMEASURED, np.int64))
@@ -65,7 +59,7 @@ class _MeanRank(Measure):
         size: int,
         positive: bool,
     ) -> None:
-        self.size, self._positive = size, positive
+        self.size, self._genes, self._positive = size, np.arange(size), positive
         self._parts = []
         for measure, genes, rank in zip(measures, positions, ranks, strict=True):
             own = np.full(size, -1)
@@ -73,16 +67,12 @@ class _MeanRank(Measure):
             self._parts.append((measure, own, (rank - 0.5) / len(measures)))
 
     def tile(self, rows: Genes, columns: Genes) -> Floats:
-        shape = len(np.arange(self.size)[rows]), len(np.arange(self.size)[columns])
-        mean, unmeasured = np.full(shape, 0.5), np.ones(shape, dtype=bool)
+        mean = np.full([len(self._genes[some]) for some in (rows, columns)], np.nan)
         for measure, own, excess in self._parts:
             # A gene that this data set lacks is computed as its last gene, and then struck out.
-            tile = measure.tile(own[rows], own[columns])
-            steps = _steps(strengths(tile, self._positive), measure.ceiling)
-            steps[own[rows] < 0] = steps[:, own[columns] < 0] = _UNMEASURED
-            unmeasured &= steps == _UNMEASURED
-            mean += excess.take(steps)
-        mean[unmeasured] = np.nan
+            tile = strengths(measure.tile(own[rows], own[columns]), self._positive)
+            tile[own[rows] < 0] = tile[:, own[columns] < 0] = np.nan
+            _add_ranks(mean.ravel(), tile.ravel(), STEPS / measure.ceiling, excess)
         return mean
 
 
@@ -98,6 +88,35 @@ class _Reranked(Measure):
 
     def tile(self, rows: Genes, columns: Genes) -> Floats:
         mean = self._mean.tile(rows, columns)
-        steps = _steps(mean)
-        within = mean * STEPS + (STEPS + 0.5) - steps
-        return self._below.take(steps) + within * self._shares.take(steps)
+        _rerank(mean.ravel(), self._below, self._shares)
+        return mean
+
+
+# The loops are compiled: as array operations they took twice as long as the correlations.
+@njit(cache=True, nogil=True)
+def _step(weight: float, scale: float) -> np.uint32:
+    """The nearest step from the lowest weight, or `_UNMEASURED` for NaN."""
+    step = weight * scale + (STEPS + 0.5)
+    return np.uint32(step if step < _UNMEASURED else _UNMEASURED)
+
+
+@njit(cache=True, nogil=True)
+def _count(counts: Integers, weights: Floats, scale: float) -> None:
+    for cell in range(len(weights)):
+        counts[_step(weights[cell], scale)] += 1
+
+
+@njit(cache=True, nogil=True)
+def _add_ranks(mean: Floats, weights: Floats, scale: float, excess: Floats) -> None:
+    """A mean is NaN until a data set has the pair, and then starts from the middle rank."""
+    for cell in range(len(mean)):
+        step = _step(weights[cell], scale)
+        if step != _UNMEASURED:
+            mean[cell] = (0.5 if np.isnan(mean[cell]) else mean[cell]) + excess[step]
+
+
+@njit(cache=True, nogil=True)
+def _rerank(mean: Floats, below: Floats, shares: Floats) -> None:
+    for cell in range(len(mean)):
+        step = _step(mean[cell], float(STEPS))
+        mean[cell] = below[step] + (mean[cell] * STEPS + (STEPS + 0.5) - step) * shares[step]

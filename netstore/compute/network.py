@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from netstore.algorithms.aggregation import aggregate
 from netstore.algorithms.measure import varying
 from netstore.algorithms.methods import prepare
 from netstore.algorithms.selection import select_edges
@@ -69,6 +68,8 @@ def network_edges(
     measures = [prepare(one.values, parameters, one.lost_df) for one in sets]
     if len(sets) == 1:
         return select_edges(measures[0], parameters, mapper)
+    from netstore.algorithms.aggregation import aggregate  # one data set needs no numba
+
     position = {gene: at for at, gene in enumerate(genes)}
     positions = [np.array([position[gene] for gene in one.genes]) for one in sets]
     measure = aggregate(measures, positions, len(genes), parameters.sign == "positive", mapper)
