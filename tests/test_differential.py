@@ -13,6 +13,7 @@ from netstore.algorithms.relabelling import Group, Relabelling, SplitRanks
 from netstore.compute.differential import compute_differential
 from netstore.compute.expression import compute_expression
 from netstore.errors import InputError, LimitError, NotFoundError, ParameterError
+from netstore.report.plots.traits import plot_rewiring
 from netstore.store import Store
 from netstore.tables.expression import read_expression
 from netstore.tables.modules import write_modules
@@ -209,3 +210,11 @@ def test_ranks_within_a_split_equal_ranking_each_part(seed, size, distinct):
     parts = np.split(random.permutation(12), [size])
     for part, ranks in zip(parts, SplitRanks(values).within(*parts), strict=True):
         np.testing.assert_array_equal(ranks, stats.rankdata(values[:, part], axis=1))
+
+
+def test_the_equal_scores_of_two_genes_can_be_plotted(store):
+    put_expression(store, "one", planted_modules(3, 20)[:2])
+    put_expression(store, "two", planted_modules(1, 2, 8))
+    scores = compute_differential(store, "one", "two").table("rewiring")["score"].to_numpy()
+    assert scores[0] == pytest.approx(scores[1], abs=1e-12)
+    assert len(plot_rewiring(store).axes[1].patches) == 2

@@ -145,12 +145,9 @@ def plot_rewiring(store: Store, differential: Named | None = None, **settings: A
     title = f"Genes whose co-expression differs: {about['group_1']} against {about['group_2']}"
     figure = canvas.new_figure(title, max(3, 1.5 + 0.2 * len(rows)))
     left, right = figure.subplots(1, 2)
-    left.hist(
-        result.table("rewiring", ["score"])["score"].drop_null(),
-        40,
-        color=BLUE,
-        histtype="stepfilled",
-    )
+    # Rounded, as scores that differ in their last bits leave no room for bins.
+    scores = np.round(result.table("rewiring", ["score"])["score"].drop_null(), 9)
+    left.hist(scores, 40, color=BLUE, histtype="stepfilled")
     left.set(title="All genes", ylabel="genes")
     passed = [row["fdr"] is not None and row["fdr"] <= NOTABLE_FDR for row in rows]
     colours = [ORANGE if one else PALE for one in passed]
