@@ -1,9 +1,11 @@
 """Running tasks on the workers of a Dask scheduler."""
 
 import logging
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from netstore import __version__
@@ -17,8 +19,8 @@ _CONNECT_SECONDS = 15
 @contextmanager
 def on_cluster(
     address: str, task: Callable[[Any], Any]
-) -> Iterator[tuple[Callable[[Any], Any], int]]:
-    """A function that submits `task` on an item, and how many such to keep under way."""
+) -> Iterator[tuple[Callable[[Any], Any], Callable[[], int]]]:
+    """A function that submits `task` on an item, and one for how many to keep under way."""
     try:
         import cloudpickle
         from distributed import Client, KilledWorker
@@ -37,10 +39,15 @@ def on_cluster(
         key = f"netstore-{uuid.uuid4().hex}"
         with _quiet_about_size():
             shared = client.submit(_unpack, cloudpickle.dumps(task), __version__, key=key)
+
+        @lru_cache(maxsize=1)
+        def slots_during(_second: int) -> int:
+            return 2 * sum(client.nthreads().values())
+
         try:
             yield (
                 lambda item: client.submit(_call, shared, item, pure=False),
-                2 * sum(client.nthreads().values()),
+                lambda: slots_during(int(time.monotonic())),
             )
         except KilledWorker as error:
             raise ClusterError(f"A task killed its workers, perhaps for memory: {error}") from error

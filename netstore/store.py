@@ -223,11 +223,11 @@ class Store:
                 if not (
                     replace and (is_old or integrity.damage_to(self._layout, kind, recipe.name))
                 ):
-                    log.info("The %s is up to date: nothing to do.", current)
+                    log.info("Already up to date: %s.", current)
                     return current
         if not replace and recipe.name in names:
             raise ConflictError(
-                f"The {recipe.kind} {recipe.name!r} already exists, made from other inputs or "
+                f"The store already has {recipe.kind} {recipe.name!r}, made from other inputs or "
                 "options. Keep both with another --name, or overwrite it with --replace."
             )
         return None

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from netstore.model import Mapper
 
 Task: TypeAlias = Callable[[Any], Any]
-# A function that starts the task on an item and gives a future, and how many can run at once.
-Executor: TypeAlias = tuple[Callable[[Any], Any], int]
+# A function that starts the task on an item and gives a future, and one that tells how many
+# can run at once. That grows as the jobs of a cluster leave its queue.
+Executor: TypeAlias = tuple[Callable[[Any], Any], Callable[[], int]]
 
 # What tasks that run side by side may hold together, where --memory does not say.
 _DEFAULT_MEMORY = 4 * 10**9
@@ -85,7 +86,7 @@ def single_threaded_blas() -> Iterator[None]:
 def _on_threads(threads: int, task: Task) -> Iterator[Executor]:
     pool = ThreadPoolExecutor(threads)
     try:
-        yield (lambda item: pool.submit(task, item)), threads
+        yield (lambda item: pool.submit(task, item)), (lambda: threads)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -95,7 +96,7 @@ def _in_order(started: AbstractContextManager[Executor], items: Iterable[Any]) -
         pending: deque[Any] = deque()
         for item in items:
             pending.append(submit(item))
-            if len(pending) > slots + 1:
+            while len(pending) > slots() + 1:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

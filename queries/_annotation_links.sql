@@ -8,13 +8,13 @@ WITH asked AS MATERIALIZED (
     SELECT unnest(scoped_genes, recursive := true)
 ),
 annotated AS MATERIALIZED (
-    SELECT gene, count(*) AS size FROM annotations WHERE annotation = linked_annotation GROUP BY gene
+    SELECT gene, count(*) AS size FROM _annotations WHERE annotation = linked_annotation GROUP BY gene
 ),
 annotated_ids AS (
     SELECT gene AS target, 'gene' AS id_type, gene AS id, size FROM annotated
     UNION ALL
     SELECT gene, 'alias ' || id_type, alias, size
-    FROM annotation_aliases JOIN annotated USING (gene)
+    FROM _annotation_aliases JOIN annotated USING (gene)
     WHERE annotation = linked_annotation
 ),
 found AS MATERIALIZED (

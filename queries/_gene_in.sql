@@ -14,6 +14,6 @@ CREATE MACRO _gene_in(searched_network, typed_gene) AS (
             string_agg(gene, ', ' ORDER BY gene), '. Give one of these ids.'
         ))
     END
-    FROM _genes_meant(typed_gene)
+    FROM _genes_meant(typed_gene, searched_network)
     WHERE network = searched_network
 );

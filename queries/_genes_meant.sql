@@ -1,8 +1,8 @@
--- In each network, the genes that a user may mean by an id, a stable id or a symbol: those that
--- match most closely.
+-- In a network, or with null in each, the genes that a user may mean by an id, a stable id or a
+-- symbol: those that match most closely.
 --
---   SELECT * FROM _genes_meant('RPL10') WHERE network = 'demo'
-CREATE MACRO _genes_meant(meant_gene) AS TABLE
+--   SELECT * FROM _genes_meant('RPL10', 'demo')
+CREATE MACRO _genes_meant(meant_gene, meant_network) AS TABLE
 WITH other_ids AS (
     SELECT
         unnest([stable_id(gene), entrez, symbol]) AS id,
@@ -14,7 +14,9 @@ WITH other_ids AS (
 ),
 matching AS (
     SELECT network, gene, min(CASE WHEN gene = meant_gene THEN 1 ELSE closeness END) AS closeness
-    FROM nodes AS meant_nodes JOIN other_ids ON other_ids.id = stable_id(gene)
+    FROM _nodes AS meant_nodes JOIN other_ids ON other_ids.id = stable_id(gene)
+    -- Unlike an OR, a range lets the scan skip other networks. Every name sorts before '~'.
+    WHERE network BETWEEN coalesce(meant_network, '') AND coalesce(meant_network, '~')
     GROUP BY network, gene
 )
 SELECT network, gene

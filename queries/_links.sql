@@ -19,6 +19,12 @@ link_theirs AS MATERIALIZED (
     SELECT target, id_type, stable_id(id) AS id, size, id AS written
     FROM (SELECT unnest(their_ids, recursive := true))
 ),
+link_records AS (
+    SELECT 'genes' AS source_kind, gene_table AS source, gene, symbol, entrez FROM genes
+    UNION ALL
+    SELECT 'expression', dataset, gene, symbol, entrez
+    FROM _dataset_genes SEMI JOIN link_ours USING (dataset)
+),
 link_translations AS (
     SELECT
         source_kind,
@@ -29,7 +35,7 @@ link_translations AS (
         ]) AS route,
         unnest([id, id, symbol, symbol, entrez, entrez]) AS id,
         unnest([symbol, entrez, id, entrez, id, symbol]) AS translated
-    FROM (SELECT *, stable_id(gene) AS id FROM _gene_records)
+    FROM (SELECT *, stable_id(gene) AS id FROM link_records WHERE coalesce(symbol, entrez) IS NOT NULL)
 ),
 link_candidates AS (
     SELECT scope, gene, '' AS source_kind, '' AS source, '' AS route, id FROM link_ours

@@ -3,6 +3,6 @@
 --   SELECT len(_network_genes('demo'))
 CREATE MACRO _network_genes(scope_network) AS (
     SELECT list({scope: network, dataset: dataset, gene: gene})
-    FROM nodes AS its_nodes JOIN networks AS its_origin USING (network)
+    FROM _nodes AS its_nodes JOIN _networks AS its_origin USING (network)
     WHERE its_nodes.network = scope_network AND its_origin.network = scope_network
 );

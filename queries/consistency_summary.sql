@@ -17,7 +17,7 @@ splits AS (
         max(value) FILTER (measure = 'global_jaccard') AS unadjusted,
         max(value) FILTER (measure = 'coverage') AS covered,
         max(value) FILTER (measure = 'edge_density') AS filled
-    FROM consistency
+    FROM _consistency
     GROUP BY study, candidate, repeat
 ),
 permuted AS (
@@ -26,7 +26,7 @@ permuted AS (
         candidate,
         avg(coalesce(value, 0)) AS null_mean,
         stddev_samp(coalesce(value, 0)) AS null_sd
-    FROM consistency_null
+    FROM _consistency_null
     WHERE measure = 'adjusted_jaccard'
     GROUP BY study, candidate
 ),
@@ -56,7 +56,7 @@ ranked AS (
         row_number() OVER (
             PARTITION BY study ORDER BY beats_null DESC, round(score, 12) DESC, position
         ) AS rank
-    FROM means JOIN consistency_candidates USING (study, candidate)
+    FROM means JOIN _consistency_candidates USING (study, candidate)
 ),
 best AS (
     SELECT study, repeat, split_score AS best_score

@@ -14,7 +14,7 @@ subject AS MATERIALIZED (
     WHERE _current('prediction', prediction_name)
 ),
 its_terms AS MATERIALIZED (
-    SELECT term, name FROM terms SEMI JOIN made_from USING (annotation)
+    SELECT term, name FROM _terms SEMI JOIN made_from USING (annotation)
 ),
 asked_term AS MATERIALIZED (
     SELECT term FROM its_terms WHERE term = term_id OR lower(name) = lower(term_id)
@@ -22,12 +22,12 @@ asked_term AS MATERIALIZED (
 narrower AS (
     SELECT term FROM asked_term
     UNION
-    SELECT term FROM term_ancestors SEMI JOIN made_from USING (annotation)
+    SELECT term FROM _term_ancestors SEMI JOIN made_from USING (annotation)
     WHERE ancestor IN (SELECT term FROM asked_term)
 ),
 carriers AS (
     SELECT gene AS target, string_agg(coalesce(name, term), '; ' ORDER BY term) AS annotated_as
-    FROM annotations
+    FROM _annotations
     SEMI JOIN made_from USING (annotation)
     SEMI JOIN narrower USING (term)
     JOIN its_terms USING (term)
@@ -35,26 +35,23 @@ carriers AS (
     GROUP BY gene
 ),
 partners AS MATERIALIZED (
-    SELECT neighbor, weight
-    FROM neighbors SEMI JOIN made_from USING (network) SEMI JOIN subject USING (gene)
+    SELECT CASE WHEN gene_a = gene THEN gene_b ELSE gene_a END AS neighbor, weight
+    FROM (FROM _edges SEMI JOIN made_from USING (network)), subject
+    WHERE gene IN (gene_a, gene_b)
+),
+mates AS MATERIALIZED (
+    SELECT module, gene FROM _modules SEMI JOIN made_from USING (module_set)
 ),
 voters AS (
     SELECT neighbor FROM partners WHERE (SELECT module_set IS NULL FROM made_from)
     UNION
     SELECT mate.gene
-    FROM modules AS own
-    SEMI JOIN made_from USING (module_set)
-    SEMI JOIN subject USING (gene)
-    JOIN modules AS mate USING (module_set, module)
+    FROM mates AS own SEMI JOIN subject USING (gene) JOIN mates AS mate USING (module)
 ),
 linked AS MATERIALIZED (
     SELECT gene, target
     FROM _annotation_links(
-        (
-            SELECT list({scope: network, dataset: dataset, gene: gene})
-            FROM nodes JOIN networks USING (network) SEMI JOIN made_from USING (network)
-        ),
-        (SELECT annotation FROM made_from)
+        _network_genes((SELECT network FROM made_from)), (SELECT annotation FROM made_from)
     )
 )
 SELECT neighbor, symbol, weight, annotated_as

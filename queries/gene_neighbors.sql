@@ -8,7 +8,7 @@
 --   SELECT * FROM gene_neighbors('RPL10') WHERE rank <= 5
 CREATE MACRO gene_neighbors(gene_id, ortholog_set_name := NULL) AS TABLE
 WITH
-meant AS MATERIALIZED (SELECT network AS scope, gene FROM _genes_meant(gene_id)),
+meant AS MATERIALIZED (SELECT network AS scope, gene FROM _genes_meant(gene_id, NULL)),
 placed AS MATERIALIZED (
     FROM _ortholog_ids(
         _genes_of_networks(CASE WHEN ortholog_set_name IS NULL THEN [] END), ortholog_set_name

@@ -14,7 +14,7 @@ in_modules AS MATERIALIZED (
 ),
 all_genes AS MATERIALIZED (
     SELECT '' AS scope, dataset, gene
-    FROM nodes JOIN networks USING (network) SEMI JOIN divided USING (network)
+    FROM (FROM _nodes SEMI JOIN divided USING (network)) JOIN _networks USING (network)
     UNION
     SELECT '', NULL, gene FROM in_modules WHERE NOT EXISTS (FROM divided)
 )

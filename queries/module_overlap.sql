@@ -14,11 +14,11 @@ members AS MATERIALIZED (
 ),
 divided AS MATERIALIZED (
     SELECT module_set AS scope, network, dataset, species
-    FROM module_sets LEFT JOIN networks USING (network)
+    FROM module_sets LEFT JOIN _networks USING (network)
     WHERE module_set IN (first_set, second_set)
 ),
 eligible AS MATERIALIZED (
-    SELECT scope, dataset, species, gene FROM divided JOIN nodes USING (network)
+    SELECT scope, dataset, species, gene FROM divided JOIN _nodes USING (network)
     UNION
     SELECT scope, dataset, species, gene
     FROM divided JOIN members USING (scope)

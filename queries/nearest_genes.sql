@@ -14,10 +14,10 @@ asked AS MATERIALIZED (
         coalesce(other_network::VARCHAR, network_name) AS target
 ),
 spaces AS (
-    SELECT embedding AS space FROM embedded_networks, asked
+    SELECT embedding AS space FROM _embedded_networks, asked
     WHERE network = network_name AND target = network_name
     UNION ALL
-    SELECT alignment FROM alignments, asked
+    SELECT alignment FROM _alignments, asked
     WHERE [network_name, target] IN ([network_a, network_b], [network_b, network_a])
 ),
 chosen AS MATERIALIZED (
@@ -40,10 +40,10 @@ chosen AS MATERIALIZED (
     WHERE space = coalesce(space_name::VARCHAR, space)
 ),
 placed AS MATERIALIZED (
-    SELECT network_name AS network, gene, vector FROM embeddings, chosen, asked
+    SELECT network_name AS network, gene, vector FROM _embeddings, chosen, asked
     WHERE embedding = space AND target = network_name
     UNION ALL
-    SELECT network, gene, vector FROM aligned_vectors, chosen, asked
+    SELECT network, gene, vector FROM _aligned_vectors, chosen, asked
     WHERE alignment = space
         AND network_name IN (network_a, network_b)
         AND [network_name, target] IN ([network_a, network_b], [network_b, network_a])

@@ -3,7 +3,7 @@
 --   SELECT * FROM neighbor_votes_all('go', 'RPL10') WHERE fdr < 0.05
 CREATE MACRO neighbor_votes_all(annotation_name, gene_id) AS TABLE
 WITH subjects AS MATERIALIZED (
-    SELECT * FROM _genes_meant(gene_id)
+    SELECT * FROM _genes_meant(gene_id, NULL)
 ),
 voters AS MATERIALIZED (
     SELECT network AS scope, gene AS label, neighbor AS gene

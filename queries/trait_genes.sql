@@ -21,12 +21,12 @@ outcomes AS (
             ELSE coalesce(number = try_cast(level AS DOUBLE), value = level)::INTEGER
         END AS outcome
     FROM module_traits
-    JOIN traits USING (trait)
+    JOIN _traits USING (trait)
     WHERE trait_study = trait_study_name AND trait = trait_name AND dataset = (FROM studied)
 ),
 correlated AS (
     SELECT module, gene, kme, hub_rank, level, count(*) AS n, corr(value, outcome) AS r
-    FROM expression
+    FROM _expression
     JOIN members USING (gene)
     JOIN outcomes USING (module, sample)
     WHERE dataset = (FROM studied) AND value IS NOT NULL AND outcome IS NOT NULL

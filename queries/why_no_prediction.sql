@@ -7,9 +7,8 @@ WITH made_from AS MATERIALIZED (
 ),
 outcome AS (
     SELECT gene, degree, query_size, n_predictions, n_too_broad, n_imprecise
-    FROM _genes_meant(gene_id)
-    SEMI JOIN made_from USING (network)
-    JOIN nodes USING (network, gene)
+    FROM _genes_meant(gene_id, (SELECT network FROM made_from))
+    JOIN (FROM _nodes SEMI JOIN made_from USING (network)) USING (network, gene)
     JOIN prediction_genes USING (gene)
     WHERE prediction = prediction_name
 )

@@ -8,7 +8,8 @@ CREATE TABLE datasets (
     n_genes INTEGER,
     n_samples INTEGER,
     adjusted_for VARCHAR[],  -- what was regressed out; null if nothing was
-    lost_df INTEGER        -- the degrees of freedom that this takes from each test
+    lost_df INTEGER,       -- the degrees of freedom that this takes from each test
+    names_hash VARCHAR     -- of the symbols, Entrez ids and biotypes in its file; null if none, or derived
 );
 
 -- Every cell of the matrix, gene by gene, in the order of the genes' and samples' positions.

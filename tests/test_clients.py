@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,8 +12,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from files import expression_of
+from made import put
 
 import netstore
+from netstore.errors import StoreError
 from netstore.formats.genes import read_genes
 from netstore.parameters.ingest import GenesInput
 from netstore.storage.queries import queries
@@ -97,17 +100,39 @@ def difference(ours, theirs):
     return None
 
 
+def examples():
+    """The call in the header of each view and macro."""
+    for name, query in queries().items():
+        if not name.startswith("_"):
+            example = re.search(r"(?ms)^  (SELECT.*?)(?:\n\n|\n  SELECT|\Z)", query.header)[1]
+            # Which rows a limit keeps is up to the engine where their order has ties.
+            yield name, re.sub(r" LIMIT \d+$", "", example.strip())
+
+
+def test_a_macro_answers_whatever_has_become_of_unrelated_results(demo_store, tmp_path):
+    store = netstore.Store(shutil.copytree(demo_store.path, tmp_path / "store"))
+    about_all = {"gene_neighbors", "neighbor_votes_all", "conserved_edges"}
+    asked = {name: sql for name, sql in examples() if not queries()[name].is_view}
+    expected = {name: store.sql(sql) for name, sql in asked.items() if name not in about_all}
+    for kind in kinds().values():
+        broken = put(store, kind.name, "broken", lambda draft: None)
+        for table in kind.tables if kind.name not in ("genes", "orthologs") else ():
+            broken.location.file(table).write_bytes(b"junk")
+    for name, rows in expected.items():
+        assert difference(store.sql(asked[name]), rows) is None, name
+    store.get("network", "demo").location.file("edges").write_bytes(b"junk")
+    for name in ("explain_prediction", "gene_neighbors"):
+        with pytest.raises(StoreError, match="is damaged"):
+            store.sql(asked[name])
+
+
 def test_every_table_view_and_macro_in_an_older_duckdb(old_python, demo_store, tmp_path):
     asked = {
         name: f"FROM {name} ORDER BY ALL LIMIT 50"
         for kind in kinds().values()
         for name in kind.tables
     }
-    for name, query in queries().items():
-        if not name.startswith("_"):
-            example = re.search(r"(?ms)^  (SELECT.*?)(?:\n\n|\n  SELECT|\Z)", query.header)[1]
-            # Which rows a limit keeps is up to the engine where their order has ties.
-            asked[name] = re.sub(r" LIMIT \d+$", "", example.strip())
+    asked |= dict(examples())
     done = subprocess.run(
         [old_python, "-c", SAVE_EACH_QUERY, demo_store.path / "catalog.duckdb"],
         input=json.dumps(asked),

@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 from made import planted_modules, put_expression
@@ -10,7 +12,7 @@ from made import planted_modules, put_expression
 import netstore
 from netstore import Store
 from netstore.errors import ClusterError
-from netstore.workers import Workers
+from netstore.workers import Workers, _in_order
 
 distributed = pytest.importorskip("distributed", reason="the extra `cluster` is not installed")
 
@@ -45,6 +47,19 @@ def test_tasks_run_in_the_workers_and_come_back_in_order(cluster):
     assert os.getpid() not in processes
 
 
+def test_more_tasks_run_ahead_once_more_workers_have_joined():
+    submitted, slots = [], [1]
+
+    def submit(item):
+        submitted.append(item)
+        return SimpleNamespace(result=lambda: item)
+
+    results = _in_order(nullcontext((submit, lambda: slots[0])), range(99))
+    assert (next(results), len(submitted)) == (0, 3)
+    slots[0] = 50
+    assert (next(results), len(submitted)) == (1, 53)
+
+
 def test_resampling_permutations_and_alignment_are_the_same_on_the_cluster(cluster, store):
     for seed, name in enumerate("de"):
         put_expression(store, name, planted_modules(3, 20, seed=seed))
@@ -56,6 +71,7 @@ def test_resampling_permutations_and_alignment_are_the_same_on_the_cluster(clust
         (netstore.compute_support, ["d"], {"repeats": 3}),
         (netstore.compute_preservation, ["d", "e"], {}),
         (netstore.compute_differential, ["d", "e"], {}),
+        (netstore.compute_embedding, ["d"], {}),
         (netstore.compute_alignment, [["d", "e"]], {"null_repeats": 1}),
     ]:
         here = step(store, *arguments, name="here", **settings)

@@ -103,6 +103,8 @@ def test_a_users_file_and_words_that_look_like_commands_are_read(store, liver, t
 
 def test_mistakes_are_named(cli, store, liver):
     assert "Did you mean 'edges'" in cli("sql", "FROM edge", code=1).stderr
+    assert "netstore remove" in cli("sql", "DELETE FROM edges", code=1).stderr
+    assert "'single quotes'" in cli("sql", 'FROM edges WHERE gene_a = "A"', code=1).stderr
     assert "wieght" in cli("sql", "SELECT wieght FROM edges", code=1).stderr
     assert "dependants(artifact_kind" in cli("query", "dependants", "network", code=2).stderr
     with pytest.raises(InputError, match="no network named 'lver'"):
@@ -110,16 +112,16 @@ def test_mistakes_are_named(cli, store, liver):
 
 
 def test_a_query_runs_again_if_a_replace_takes_its_files(store, liver, monkeypatch):
-    from netstore.storage import session
+    from netstore.storage.snapshot import Snapshot
 
-    prepare = session._Snapshot.prepare
+    prepare = Snapshot.prepare
 
     def replace_after_listing(*arguments):
         monkeypatch.undo()
         prepare(*arguments)
         put_network(store, "liver", [("p", "q")])
 
-    monkeypatch.setattr(session._Snapshot, "prepare", replace_after_listing)
+    monkeypatch.setattr(Snapshot, "prepare", replace_after_listing)
     assert store.sql("SELECT gene_a FROM edges")["gene_a"].to_pylist() == ["p"]
 
 

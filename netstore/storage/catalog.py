@@ -83,15 +83,20 @@ def _statements(layout: Layout) -> list[str]:
         return f"[{', '.join(f'netstore_root() || {views.literal(path)}' for path in paths)}]"
 
     tables = [(kind, table) for kind in kinds().values() for table in kind.tables.values()]
+    used = set[str]().union(*(query.words for query in queries().values()))
+    twins = [(kind, table) for kind, table in tables if views.twin_name(table) in used]
+    names = [views.MANIFESTS, *(one.name for _, one in tables)]
     return [
         # DuckDB binds a macro when it is made, which is far quicker over empty tables than files.
         views.manifests_view({}),
         *(table.statement for _, table in tables),
+        *(views.twin_view(table, None) for _, table in twins),
         *(query.statement for query in needed_by(queries())),
-        *(f"DROP TABLE {name}" for name in [views.MANIFESTS, *(one.name for _, one in tables)]),
+        *(f"DROP TABLE {name}" for name in names + [views.twin_name(one) for _, one in twins]),
         _root_macro(layout),
         views.manifests_view({one.name: files(one, "manifest") for one in kinds().values()}),
         *(views.table_view(table, files(kind, table.name)) for kind, table in tables),
+        *(views.twin_view(table, files(kind, table.name)) for kind, table in twins),
     ]
 
 

@@ -37,6 +37,7 @@ class Draft:
 
     def __init__(self, recipe: Recipe, new_folder: Callable[[], Path]) -> None:
         self.name = recipe.name
+        self.inputs = recipe.inputs
         self.parameters: dict[str, Any] = dict(recipe.settings)
         self.summary: dict[str, Any] = {}
         self._recipe = recipe

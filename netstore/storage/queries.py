@@ -110,6 +110,11 @@ def call_of(
     given = dict(zip(names, arguments, strict=False)) | dict(options)
     required = {one for one in query.parameters if ":=" not in one}
     if len(given) < len(arguments) + len(options) or not required <= given.keys() <= set(names):
+        if query.is_view:
+            raise ParameterError(
+                f"{name} is a view, and takes no arguments. Filter it with `netstore sql`."
+                f"\n{query.header}"
+            )
         raise ParameterError(f"Those arguments do not fit {query.signature}.\n{query.header}")
     if query.is_view:
         return f"FROM {name}", []

@@ -1,7 +1,6 @@
 """Running SQL in a private, in-memory DuckDB that sees one revision of each artifact.
 
-It reads exact lists of files and never opens the catalog, so no client can block it. Only the
-views that the SQL mentions are made, which keeps a query quick in a store of any size.
+It reads exact lists of files and never opens the catalog, so no client can block it.
 """
 
 import logging
@@ -19,9 +18,9 @@ from netstore.storage import views
 from netstore.storage.artifact import damaged
 from netstore.storage.guard import refuse_writes
 from netstore.storage.layout import Layout, Location
-from netstore.storage.manifests import read_manifests
-from netstore.storage.queries import needed_by, queries, words_of
-from netstore.storage.schema import Kind, Table, kinds
+from netstore.storage.queries import queries, words_of
+from netstore.storage.schema import kinds
+from netstore.storage.snapshot import Snapshot
 from netstore.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -49,102 +48,40 @@ def run(
 
     A kind that has an artifact in `pinned` shows those alone. `tables` are visible by name.
     """
-    attempt = 0
+    words = _all_names() if _LISTS_THE_CATALOG.search(sql) else words_of(sql)
+    attempt, bystanders = 1, set[Location]()
     while True:
-        attempt += 1
-        snapshot = _Snapshot(layout, pinned)
+        snapshot = Snapshot(layout, pinned, bystanders)
         try:
             with tempfile.TemporaryDirectory() as spill, _connect(workers, spill) as connection:
                 refuse_writes(connection, sql)
-                snapshot.prepare(connection, sql)
+                snapshot.prepare(connection, words)
                 for name, table in (tables or {}).items():
                     connection.register(name, table)
                 rows = connection.sql(sql, params=arguments)
                 if rows is None:
                     raise QueryError("The last statement gives no rows. End with a SELECT.")
-                return consume(rows.to_arrow_reader(_BATCH_ROWS))
+                result = consume(rows.to_arrow_reader(_BATCH_ROWS))
+            for one in bystanders:
+                log.warning("%s", damaged(one, "This query was answered without it."))
+            return result
         except (duckdb.Error, OSError, pa.ArrowException) as error:
             if attempt < _ATTEMPTS and snapshot.has_changed():
-                continue
-            culprit = snapshot.named_in(str(error))
-            raise (damaged(culprit, error) if culprit else _explained(error)) from None
+                attempt += 1
+            elif (culprit := snapshot.named_in(str(error))) is None:
+                raise _explained(error, sql) from None
+            elif culprit in bystanders or snapshot.is_behind(
+                culprit, _names_in(sql, arguments) | {one.name for one in pinned}
+            ):
+                raise damaged(culprit, error) from None
+            else:
+                bystanders.add(culprit)
 
 
-class _Snapshot:
-    """Lists each kind's folder once, so that all its tables show the same revisions."""
-
-    def __init__(self, layout: Layout, pinned: Sequence[Location]) -> None:
-        self._layout = layout
-        self._seen: dict[str, list[Location]] = {}
-        for location in {one.folder: one for one in pinned}.values():
-            self._seen.setdefault(location.kind.name, []).append(location)
-        self._pinned_kinds = set(self._seen)
-
-    def prepare(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
-        """Make the tables, views and macros that `sql` needs."""
-        words = _all_names() if _LISTS_THE_CATALOG.search(sql) else words_of(sql)
-        needed = needed_by(words)
-        words = words.union(*(query.words for query in needed))
-        if views.MANIFESTS in words:  # first, as it may find newer revisions than were listed
-            self._load_manifests(connection)
-        for kind in kinds().values():
-            for table in kind.tables.values():
-                if table.name in words:
-                    connection.execute(self._view(kind, table))
-        for query in needed:
-            connection.execute(query.statement)
-
-    def has_changed(self) -> bool:
-        """Whether an artifact that was listed has since been replaced or removed."""
-        return not all(one.file("manifest").exists() for one in self._locations())
-
-    def named_in(self, message: str) -> Location | None:
-        return next(
-            (one for one in self._locations() if f"{one.revision}.parquet" in message), None
-        )
-
-    def _locations(self) -> list[Location]:
-        return [one for locations in self._seen.values() for one in locations]
-
-    def _of(self, kind: Kind) -> list[Location]:
-        if kind.name not in self._seen:
-            self._seen[kind.name] = self._layout.locate_all(kind)
-        return self._seen[kind.name]
-
-    def _load_manifests(self, connection: duckdb.DuckDBPyConnection) -> None:
-        everything = [one for kind in kinds().values() for one in self._of(kind)]
-        hashes, decoded, _ = read_manifests(self._layout, everything)
-        for kind in kinds().keys() - self._pinned_kinds:
-            self._seen[kind] = [one for one in hashes if one.kind.name == kind]
-        # One bad manifest must not hide every other artifact from `list` and the macros.
-        for one in (one for one, hash in hashes.items() if hash is None):
-            log.warning("Left out of `artifacts`: %s", damaged(one, "Its manifest cannot be read."))
-        places = {
-            "name": [one.name for one in hashes],
-            "kind": [one.kind.name for one in hashes],
-            "hash": [*hashes.values()],
-        }
-        connection.register("_places", pa.table(places, pa.schema(dict.fromkeys(places, "string"))))
-        connection.register("_decoded", decoded)
-        connection.execute(
-            f"CREATE TABLE {views.MANIFESTS} AS "
-            "SELECT _places.name, _places.kind, _decoded.* EXCLUDE (name, kind, hash) "
-            "FROM _places JOIN _decoded USING (hash) ORDER BY _places.kind, _places.name"
-        )
-        connection.unregister("_places").unregister("_decoded")
-
-    def _view(self, kind: Kind, table: Table) -> str:
-        lost = [one for one in self._of(kind) if not one.file(table.name).exists()]
-        return views.table_view(table, self._files(kind, table.name, {*lost}), lost)
-
-    def _files(self, kind: Kind, table: str, left_out: set[Location]) -> str | None:
-        shown = [one for one in self._of(kind) if one not in left_out]
-        # DuckDB takes the columns from the first file, which must not be one that can be damaged.
-        placeholder = self._layout.placeholder(kind)
-        if self._of(kind) and placeholder.file(table).exists():
-            shown.insert(0, placeholder)
-        paths = [views.path_literal(one.file(table)) for one in shown]
-        return f"[{', '.join(paths)}]" if paths else None
+def _names_in(sql: str, arguments: Arguments) -> set[str]:
+    """Every word in quotes, or among the arguments, that could name an artifact."""
+    values = arguments.values() if isinstance(arguments, Mapping) else arguments or ()
+    return set(re.findall(r"[\w.+-]+", " ".join([*re.findall(r"'[^']*'", sql), *map(str, values)])))
 
 
 def _connect(workers: Workers, spill: str) -> duckdb.DuckDBPyConnection:
@@ -169,15 +106,21 @@ def _all_names() -> set[str]:
     return {views.MANIFESTS, *queries(), *(name for one in kinds().values() for name in one.tables)}
 
 
-def _explained(error: Exception) -> NetstoreError:
+def _explained(error: Exception, sql: str) -> NetstoreError:
     from difflib import get_close_matches
 
     message = str(error)
     # What a macro raises with error() is already written for the user.
     if raised := re.match(r"(?s)Invalid Input Error: netstore: (.*?)(?:\n\nLINE.*)?$", message):
         return InputError(raised[1])
+    if re.search(r"Can only (delete from|update) base table|is not an? table", message):
+        return QueryError("SQL only reads the store. To delete a result, use `netstore remove`.")
+    if "Referenced column" in message and '"' in sql:
+        message += "\nIf that is text and no column, put it in 'single quotes'."
     # DuckDB can only suggest among the views that were made.
     if unknown := re.search(r'Table (?:Function )?with name "?(\w+)"? does not exist', message):
+        if (query := queries().get(unknown[1].lower())) and not query.is_view:
+            return QueryError(f"{query.name} is a macro. Call it as {query.signature}.")
         close = get_close_matches(unknown[1].lower(), sorted(_all_names()), n=1)
         return QueryError(
             f"There is no table, view or macro {unknown[1]!r} that can be used this way. "

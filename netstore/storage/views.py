@@ -10,6 +10,9 @@ from netstore.storage.schema import Table, manifest_table
 # Every artifact's manifest, whatever its kind.
 MANIFESTS = "manifests"
 
+# Not parse_path(filename)[-2], which DuckDB 1.4 works out again for each row.
+_FOLDER = "parse_filename(parse_dirpath(filename))"
+
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
@@ -35,6 +38,25 @@ def table_view(table: Table, source: str | None, lost: Sequence[Location] = ()) 
     return f"CREATE VIEW {table.name} AS " + " UNION ALL ".join([_select(table, source), *errors])
 
 
+def twin_name(table: Table) -> str:
+    return f"_{table.name}"
+
+
+def twin_view(table: Table, source: str | None) -> str:
+    """The same rows as `table_view`, for a query that finds the artifact's name by a join.
+
+    DuckDB skips other artifacts' rows for a join only on a column that is in the file. Reading
+    that column slows a scan of all artifacts, so the table's own view does without it.
+    """
+    if source is None:
+        return table.statement.replace(table.name, twin_name(table), 1)
+    columns = [f'"{column.name}"' for column in table.columns]
+    return (
+        f"CREATE VIEW {twin_name(table)} AS "
+        f"SELECT {', '.join(columns)} FROM {_scan(source)} WHERE {columns[0]} = {_FOLDER}"
+    )
+
+
 def manifests_view(sources: dict[str, str]) -> str:
     """The catalog's view of all manifests, given the SQL expression for the files of each kind."""
     table = manifest_table()
@@ -51,7 +73,8 @@ def manifests_view(sources: dict[str, str]) -> str:
 def _select(table: Table, source: str) -> str:
     # The name comes from the folder, so that a filter on it opens that artifact's file alone.
     first, *others = (f'"{column.name}"' for column in table.columns)
-    return (
-        f"SELECT parse_path(filename)[-2] AS {first}, {', '.join(others)} "
-        f"FROM read_parquet({source}, filename = true, hive_partitioning = false)"
-    )
+    return f"SELECT {_FOLDER} AS {first}, {', '.join(others)} FROM {_scan(source)}"
+
+
+def _scan(source: str) -> str:
+    return f"read_parquet({source}, filename = true, hive_partitioning = false)"

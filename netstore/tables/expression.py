@@ -1,10 +1,12 @@
 """Expression matrices, to and from their tables."""
 
+import json
+
 import numpy as np
 import pyarrow as pa
 
 from netstore.model import Adjustment, Expression, Floats, TextColumns, trait_numbers
-from netstore.store import Artifact, Draft, coded
+from netstore.store import Artifact, Draft, coded, digest
 
 _NAMING_ATTRIBUTES = ("symbol", "entrez", "biotype")
 _CELLS_AT_ONCE = 1_000_000
@@ -16,6 +18,9 @@ def write_expression(
     """Store a matrix. `library_sizes` are the samples' totals before its size factors."""
     n_genes, n_samples = expression.values.shape
     genes, samples = (pa.array(one, pa.string()) for one in (expression.genes, expression.samples))
+    naming = {name: expression.attributes.get(name) for name in _NAMING_ATTRIBUTES}
+    # A derived data set says nothing of its genes that its source does not.
+    names_genes = any(naming.values()) and not any(one.kind == "expression" for one in draft.inputs)
     draft.write(
         "datasets",
         {
@@ -25,6 +30,7 @@ def write_expression(
             "n_samples": n_samples,
             "adjusted_for": [expression.adjusted_for or None],
             "lost_df": expression.lost_df,
+            "names_hash": digest(json.dumps([expression.genes, naming])) if names_genes else None,
         },
     )
     _write_values(draft, genes, samples, expression.values)
@@ -43,7 +49,6 @@ def write_expression(
         draft.write(
             "traits", {"sample": samples, "trait": trait, "value": cells, "number": numbers}
         )
-    naming = {name: expression.attributes.get(name) for name in _NAMING_ATTRIBUTES}
     draft.write("dataset_genes", {"gene": genes, "position": np.arange(1, n_genes + 1), **naming})
     for attribute, cells in expression.attributes.items():
         if attribute not in naming:
