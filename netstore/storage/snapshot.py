@@ -1,0 +1,120 @@
+"""One revision of each artifact, as the tables of a connection.
+
+Only the views that the SQL mentions are made, which keeps a query quick in a store of any size.
+"""
+
+import logging
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+import duckdb
+import pyarrow as pa
+
+from netstore.errors import StoreError
+from netstore.storage import views
+from netstore.storage.artifact import Artifact, damaged
+from netstore.storage.layout import Layout, Location
+from netstore.storage.manifests import read_manifests
+from netstore.storage.queries import needed_by
+from netstore.storage.schema import Kind, Table, kinds
+
+log = logging.getLogger(__name__)
+
+
+class Snapshot:
+    """Lists each kind's folder once, so that all its tables show the same revisions.
+
+    The `bystanders` are damaged artifacts that the query is not about. They are left out of the
+    twin views, which open every artifact's file to find the few that a macro needs.
+    """
+
+    def __init__(
+        self, layout: Layout, pinned: Sequence[Location], bystanders: set[Location]
+    ) -> None:
+        self._layout = layout
+        self._bystanders = bystanders
+        self._seen: dict[str, list[Location]] = {}
+        for location in {one.folder: one for one in pinned}.values():
+            self._seen.setdefault(location.kind.name, []).append(location)
+        self._pinned_kinds = set(self._seen)
+
+    def prepare(self, connection: duckdb.DuckDBPyConnection, words: set[str]) -> None:
+        """Make the tables, views and macros of these names, and all that they need."""
+        needed = needed_by(words)
+        words = words.union(*(query.words for query in needed))
+        if views.MANIFESTS in words:  # first, as it may find newer revisions than were listed
+            self._load_manifests(connection)
+        for kind in kinds().values():
+            for table in kind.tables.values():
+                if table.name in words:
+                    connection.execute(self._view(kind, table))
+                if views.twin_name(table) in words:
+                    files = self._files(kind, table.name, self._bystanders)
+                    connection.execute(views.twin_view(table, files))
+        for query in needed:
+            connection.execute(query.statement)
+
+    def has_changed(self) -> bool:
+        """Whether an artifact that was listed has since been replaced or removed."""
+        return not all(one.file("manifest").exists() for one in self._locations())
+
+    def named_in(self, message: str) -> Location | None:
+        return next(
+            (one for one in self._locations() if f"{one.revision}.parquet" in message), None
+        )
+
+    def is_behind(self, location: Location, names: Collection[str]) -> bool:
+        """Whether an artifact has one of these names, or is an input of one that has."""
+        everything = (one for kind in kinds().values() for one in self._of(kind))
+        known = {(one.kind.name, one.name): one for one in everything}
+        waiting, seen = [key for key in known if key[1] in names], set()
+        while waiting:
+            if (key := waiting.pop()) in known and key not in seen:
+                seen.add(key)
+                with suppress(StoreError):
+                    inputs = Artifact(known[key]).manifest["inputs"]
+                    waiting.extend((one["kind"], one["name"]) for one in inputs)
+        return (location.kind.name, location.name) in seen
+
+    def _locations(self) -> list[Location]:
+        return [one for locations in self._seen.values() for one in locations]
+
+    def _of(self, kind: Kind) -> list[Location]:
+        if kind.name not in self._seen:
+            self._seen[kind.name] = self._layout.locate_all(kind)
+        return self._seen[kind.name]
+
+    def _load_manifests(self, connection: duckdb.DuckDBPyConnection) -> None:
+        everything = [one for kind in kinds().values() for one in self._of(kind)]
+        hashes, decoded, _ = read_manifests(self._layout, everything)
+        for kind in kinds().keys() - self._pinned_kinds:
+            self._seen[kind] = [one for one in hashes if one.kind.name == kind]
+        # One bad manifest must not hide every other artifact from `list` and the macros.
+        for one in (one for one, hash in hashes.items() if hash is None):
+            log.warning("Left out of `artifacts`: %s", damaged(one, "Its manifest cannot be read."))
+        places = {
+            "name": [one.name for one in hashes],
+            "kind": [one.kind.name for one in hashes],
+            "hash": [*hashes.values()],
+        }
+        connection.register("_places", pa.table(places, pa.schema(dict.fromkeys(places, "string"))))
+        connection.register("_decoded", decoded)
+        connection.execute(
+            f"CREATE TABLE {views.MANIFESTS} AS "
+            "SELECT _places.name, _places.kind, _decoded.* EXCLUDE (name, kind, hash) "
+            "FROM _places JOIN _decoded USING (hash) ORDER BY _places.kind, _places.name"
+        )
+        connection.unregister("_places").unregister("_decoded")
+
+    def _view(self, kind: Kind, table: Table) -> str:
+        lost = [one for one in self._of(kind) if not one.file(table.name).exists()]
+        return views.table_view(table, self._files(kind, table.name, {*lost}), lost)
+
+    def _files(self, kind: Kind, table: str, left_out: set[Location]) -> str | None:
+        shown = [one for one in self._of(kind) if one not in left_out]
+        # DuckDB takes the columns from the first file, which must not be one that can be damaged.
+        placeholder = self._layout.placeholder(kind)
+        if self._of(kind) and placeholder.file(table).exists():
+            shown.insert(0, placeholder)
+        paths = [views.path_literal(one.file(table)) for one in shown]
+        return f"[{', '.join(paths)}]" if paths else None
