@@ -14,15 +14,17 @@ GENES = [f"ENSG{number:011}" for number in range(2_000)]
 
 def add_data_set(store: netstore.Store, number: int) -> str:
     values = np.random.default_rng(number).normal(size=(len(GENES), 20))
-    expression = netstore.Expression(GENES, [f"S{n}" for n in range(20)], values, "log")
+    samples, symbols = [f"S{n}" for n in range(20)], [f"SYM{n}" for n in range(len(GENES))]
+    expression = netstore.Expression(GENES, samples, values, "log", attributes={"symbol": symbols})
     return netstore.ingest_expression(store, expression, name=f"n{number:04}").name
 
 
 def thousand_networks(bench: Bench) -> Path:
-    """Each has about 105,000 edges and a data set of its own. It is kept for the next run."""
+    """Each has about 105,000 edges, and a data set of its own that has symbols."""
     store = netstore.Store(bench.work / "thousand")
     for number in range(NETWORKS):
-        netstore.compute_network(store, add_data_set(store, number))
+        if not store.find("network", f"n{number:04}"):  # else it is left from the last run
+            netstore.compute_network(store, add_data_set(store, number))
     return store.path
 
 
