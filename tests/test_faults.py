@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import duckdb
@@ -39,6 +40,8 @@ def act(store, action, version):
     elif action == "compute":
         settings = {"method": "pearson", "top_k": 20 + version, "replace": True}
         netstore.compute_network(store, "base", name="n", **settings)
+    elif action == "cascade":
+        store.remove("expression", "base", cascade=True)
     else:
         store.remove(
             *{"remove network": ("network", "n"), "remove data": ("expression", "extra")}[action]
@@ -91,6 +94,7 @@ def assert_old_or_new_and_recover(store, before, action, version):
         act(store, action, version)
     assert after in (before, state(store))
     assert state(store) != before
+    return "old" if after == before else "new"
 
 
 @pytest.mark.usefixtures("base")
@@ -109,9 +113,26 @@ def test_a_kill_before_any_rename_leaves_the_old_or_the_new(store, action):
     assert not [*(store.path / ".staging").iterdir(), *(store.path / ".trash").rglob("*.parquet")]
 
 
+@pytest.mark.parametrize("call", [0, 1, 30])
+def test_a_kill_while_the_store_is_being_created(store, call):
+    child = start(store, "ingest", 0, fatal_call=call)
+    child.join()
+    assert child.exitcode == -signal.SIGKILL
+    act(Store(store.path), "ingest", 0)
+    assert (store.names("expression"), check(store)) == (["extra"], [])
+
+
+@pytest.mark.usefixtures("base")
+def test_a_kill_within_a_cascade_leaves_nothing_without_its_input(store):
+    act(store, "compute", 0)
+    start(store, "cascade", 0, fatal_call=2).join()
+    assert ([*state(store)], check(store)) == ([("expression", "base")], [])
+
+
 @pytest.mark.usefixtures("base")
 def test_kills_at_random_moments(store):
-    chance, seconds, killed = random.Random(0), {}, 0
+    chance, seconds, outcomes = random.Random(0), {}, Counter()
+    wanted = int(os.environ.get("NETSTORE_TEST_KILLS", 8))
     for version in range(1, 10**4):
         before = state(store)
         possible = {"remove network": ("network", "n"), "remove data": ("expression", "extra")}
@@ -127,10 +148,11 @@ def test_kills_at_random_moments(store):
             seconds[action] = time.monotonic() - began
             continue
         assert child.exitcode == -signal.SIGKILL
-        assert_old_or_new_and_recover(store, before, action, version % 300)
-        if (killed := killed + 1) == int(os.environ.get("NETSTORE_TEST_KILLS", 8)):
+        outcomes[action, assert_old_or_new_and_recover(store, before, action, version % 300)] += 1
+        if outcomes.total() == wanted:
             break
-    assert killed
+    print(sorted(outcomes.items()))
+    assert outcomes.total() == wanted
 
 
 def replace_again_and_again(path, writer):

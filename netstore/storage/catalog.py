@@ -101,8 +101,10 @@ def _statements(layout: Layout) -> list[str]:
 
 
 def _stamp(layout: Layout) -> str:
-    definitions = [str(layout.root), repr(kinds()), *(one.statement for one in queries().values())]
-    return digest(ascii(definitions))
+    """A hash of all that the statements are made from, which is quicker than making them."""
+    forms = [view(manifest_table(), "") for view in (views.table_view, views.twin_view)]
+    statements = [one.statement for one in queries().values()]
+    return digest(ascii([str(layout.root), kinds(), forms, statements]))
 
 
 def _placeholders(layout: Layout, kind: Kind) -> dict[Path, Table]:

@@ -12,6 +12,7 @@ MANIFESTS = "manifests"
 
 # Not parse_path(filename)[-2], which DuckDB 1.4 works out again for each row.
 _FOLDER = "parse_filename(parse_dirpath(filename))"
+_LONG_AXES = ("gene", "gene_a", "gene_b", "sample", "term")
 
 
 def literal(text: str) -> str:
@@ -53,7 +54,7 @@ def twin_view(table: Table, source: str | None) -> str:
     columns = [f'"{column.name}"' for column in table.columns]
     return (
         f"CREATE VIEW {twin_name(table)} AS "
-        f"SELECT {', '.join(columns)} FROM {_scan(source)} WHERE {columns[0]} = {_FOLDER}"
+        f"SELECT {', '.join(columns)} FROM {_scan(table, source)} WHERE {columns[0]} = {_FOLDER}"
     )
 
 
@@ -73,8 +74,14 @@ def manifests_view(sources: dict[str, str]) -> str:
 def _select(table: Table, source: str) -> str:
     # The name comes from the folder, so that a filter on it opens that artifact's file alone.
     first, *others = (f'"{column.name}"' for column in table.columns)
-    return f"SELECT {_FOLDER} AS {first}, {', '.join(others)} FROM {_scan(source)}"
+    return f"SELECT {_FOLDER} AS {first}, {', '.join(others)} FROM {_scan(table, source)}"
 
 
-def _scan(source: str) -> str:
-    return f"read_parquet({source}, filename = true, hive_partitioning = false)"
+def _scan(table: Table, source: str) -> str:
+    # DuckDB would judge the size by the first file, which is empty, and then hash all edges to
+    # join them to one gene. Any rough size serves, if the larger tables have the larger ones.
+    axes = sum(column.name in _LONG_AXES for column in table.columns)
+    return (
+        f"read_parquet({source}, filename = true, hive_partitioning = false, "
+        f"explicit_cardinality = {(100, 1_000_000, 100_000_000)[min(axes, 2)]})"
+    )
