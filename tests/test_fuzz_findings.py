@@ -11,6 +11,7 @@ from netstore.formats.genes import read_genes
 from netstore.formats.network import read_network
 from netstore.formats.obo import read_obo
 from netstore.formats.results import write_file
+from netstore.formats.rows import read_rows
 from netstore.formats.study import read_study
 from netstore.formats.table import read_table
 from netstore.parameters.ingest import AnnotationInput, GenesInput, NetworkInput, OrthologsInput
@@ -111,6 +112,15 @@ def test_a_block_may_end_anywhere(tmp_path, monkeypatch, encoding, end):
     for size in range(2, 30, 2):
         monkeypatch.setattr(text, "BLOCK_BYTES", size)
         assert read_table(file).text(1).to_pylist() == ["two\nlines", "€€"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", ""])
+def test_the_last_line_helps_to_tell_the_format(tmp_path, end):
+    assert len(read_rows(write(tmp_path, "A,B\n" * 40 + "C,D" + end)).head) == 41
+
+
+def test_a_row_of_ditto_marks_is_not_blank(tmp_path):
+    assert read_table(write(tmp_path, 'gene,note\n"""",""""\n')).row(0) == ['"', '"']
 
 
 @pytest.mark.parametrize("cell", ["a\n\nb", "a\n,\nb", "a\nb\n#"])

@@ -29,7 +29,7 @@ _HEAD_CELLS = 20_000
 _COMMENT = r"^\s*[#!]"
 _SPACE = r"\s\p{Z}\v\x1c-\x1f\x85"
 # Code fences come with a table that was pasted, and `sep=` is a hint for Excel.
-_BLANK = rf'^(?:[{_SPACE},;]|"[{_SPACE}]*")*$|^```\w*\s*$|^"?sep=."?\s*$'
+_BLANK = rf'^(?:(?:"[{_SPACE}]*")?[{_SPACE},;])*$|^```\w*\s*$|^"?sep=."?\s*$'
 _QUOTED = r'"(?:[^"]|"")*"'
 _CELLS = pa.list_(pa.string())
 

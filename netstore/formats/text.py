@@ -89,7 +89,8 @@ def read_blocks(path: Path) -> Iterator[str]:
             raise _not_text(path)
         text = rest + piece
         limits.check_line(str(path), len(text) - text.rfind("\n"))
-        cut = _last_row_end(text)
+        # A short piece is the last, and stays with its last line however that line ends.
+        cut = _last_row_end(text) if len(text) >= BLOCK_BYTES // 4 else 0
         rest = text[cut:]
         if cut:
             yield regular(text[:cut])
