@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 from netstore.errors import StoreError
-from netstore.storage import atomic, catalog, integrity, manifests, staging
+from netstore.storage import atomic, catalog, integrity, manifests, staging, version
 from netstore.storage.layout import Layout
 from netstore.storage.schema import Kind, kinds
 from netstore.store import Store
@@ -32,6 +32,8 @@ def check(store: Store, *, repair: bool = False) -> list[Problem]:
     """
     store.require()
     layout = Layout(store.path)
+    if repair:
+        version.check_writable(layout)
     everything = [(kind, name) for kind in kinds().values() for name in layout.names(kind)]
     verify = store.workers.mapper("Verifying")
     faults = verify(lambda one: integrity.damage_to(layout, *one), everything)

@@ -173,6 +173,7 @@ class Store:
         self._check_inputs(recipe)
         if current := self._up_to_date(recipe, replace):
             return current
+        version.check_writable(self._layout)
         try:
             with ExitStack() as cleanup, self.workers.running():
                 draft = Draft(recipe, lambda: self._claim_folder(cleanup))
@@ -181,13 +182,12 @@ class Store:
                     draft.seal()
                 return self._publish(recipe, draft, replace)
         except OSError as error:
-            raise StoreError(
-                f"The {recipe.kind} {recipe.name!r} was not stored: {error}"
-            ) from error
+            raise StoreError(f"Could not store {recipe.kind} {recipe.name!r}: {error}") from error
 
     def remove(self, kind: str, name: str, *, cascade: bool = False) -> None:
         """Delete an artifact. With `cascade`, all that was made from it goes too."""
         self.get(kind, name)
+        version.check_writable(self._layout)
         with atomic.locked(self._layout):
             artifact = self.get(kind, name)
             dependants = self.dependants(artifact)

@@ -141,7 +141,8 @@ def test_kills_at_random_moments(store):
         )
         child, began = start(store, action, version % 300), time.monotonic()
         # The first of each action runs to its end, which shows how long there is to aim at.
-        child.join(chance.uniform(0, seconds[action]) if action in seconds else None)
+        # Most kills come late, where the renames are.
+        child.join(seconds[action] * chance.random() ** 0.4 if action in seconds else None)
         child.kill()
         child.join()
         if child.exitcode == 0:
@@ -216,7 +217,7 @@ def test_a_full_disk_gives_a_message_and_keeps_the_old_result(store):
         text=True,
     )
     assert (done.returncode, "Traceback" in done.stderr) == (1, False)
-    assert "'n' was not stored" in done.stderr
+    assert "Could not store network 'n'" in done.stderr
     assert state(store) == before
     assert not [*(store.path / ".staging").iterdir()]
 
@@ -297,5 +298,9 @@ def test_a_moved_store_that_cannot_be_written_still_answers(store, base, tmp_pat
     # Permissions do not bind root, under whom tests may run.
     monkeypatch.setattr(Path, "mkdir", refuse)
     assert Store(moved).sql("SELECT n_genes FROM datasets")["n_genes"].to_pylist() == [400]
-    with pytest.raises(StoreError, match=r"not stored.*Read-only"):
+    with pytest.raises(StoreError, match=r"Could not store.*Read-only"):
         act(Store(moved), "compute", 0)
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    for action in ("compute", "cascade"):
+        with pytest.raises(StoreError, match="read-only for you"):
+            act(Store(moved), action, 0)

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import threading
 from dataclasses import dataclass
@@ -267,3 +268,14 @@ def test_an_option_that_a_release_adds_leaves_old_results_up_to_date():
 
     assert fingerprint(Later()) == fingerprint(Parameters())
     assert len({fingerprint(Later(value)) for value in (None, False, True)}) == 3
+
+
+def test_a_lab_that_shares_a_group_can_write_to_every_part(store):
+    before = os.umask(0o002)
+    try:
+        commit_genes(store, 1)
+        commit_genes(store, 2, replace=True)
+    finally:
+        os.umask(before)
+    needed = [one for one in store.path.rglob("*") if one.is_dir() or one.name == ".lock"]
+    assert [one for one in needed if one.stat().st_mode & 0o060 != 0o060] == []

@@ -1,6 +1,7 @@
 """`netstore.json`, which marks a folder as a store and gives the version of its format."""
 
 import json
+import os
 
 from netstore.errors import StoreError
 from netstore.storage import atomic
@@ -37,6 +38,15 @@ def check_can_hold_store(layout: Layout) -> None:
         )
 
 
+def check_writable(layout: Layout) -> None:
+    """Refuse before the work, and not after it, a store that this user cannot change."""
+    if layout.root.exists() and not os.access(layout.root, os.W_OK):
+        raise StoreError(
+            f"{layout.root} is read-only for you. You can query it; to change it, work on a copy."
+        )
+
+
 def mark_as_store(layout: Layout) -> None:
+    layout.trash.mkdir(exist_ok=True)  # now, so that `remove` works on a full disk
     with atomic.staged_file(layout, layout.marker) as path:
         path.write_text(json.dumps({"format": FORMAT}) + "\n")
