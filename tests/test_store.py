@@ -1,8 +1,10 @@
 import json
-import os
 import shutil
+import subprocess
+import sys
 import threading
 from dataclasses import dataclass
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -270,12 +272,9 @@ def test_an_option_that_a_release_adds_leaves_old_results_up_to_date():
     assert len({fingerprint(Later(value)) for value in (None, False, True)}) == 3
 
 
-def test_a_lab_that_shares_a_group_can_write_to_every_part(store):
-    before = os.umask(0o002)
-    try:
-        commit_genes(store, 1)
-        commit_genes(store, 2, replace=True)
-    finally:
-        os.umask(before)
+def test_a_lab_that_shares_a_group_can_write_to_every_part(store, tmp_path):
+    (tmp_path / "e.tsv").write_text("gene_a\tgene_b\na\tb\n")
+    command = [Path(sys.executable).with_name("netstore"), "-s", store.path]
+    subprocess.run([*command, "ingest", "network", tmp_path / "e.tsv"], umask=0o002, check=True)
     needed = [one for one in store.path.rglob("*") if one.is_dir() or one.name == ".lock"]
     assert [one for one in needed if one.stat().st_mode & 0o060 != 0o060] == []

@@ -12,7 +12,8 @@ from netstore.algorithms.measure import Measure, rounded
 from netstore.algorithms.tiles import WEAKEST, joined, pair_keys, pairs_at, spans, strengths, take
 from netstore.model import Edges, Floats, Integers, Mapper
 
-_STRIP_CELLS = 1 << 22
+STRIP_CELLS = 1 << 22
+FEWEST_ROWS = 64
 _GENE_BITS = 21
 
 
@@ -70,7 +71,9 @@ def mutual_rank_edges(measure: Measure, limit: float, positive: bool, mapper: Ma
 
 
 def _row_strips(measure: Measure) -> list[slice]:
-    return spans(0, measure.size, min(measure.tile_shape[0], max(64, _STRIP_CELLS // measure.size)))
+    return spans(
+        0, measure.size, min(measure.tile_shape[0], max(FEWEST_ROWS, STRIP_CELLS // measure.size))
+    )
 
 
 def _row_tiles(

@@ -7,7 +7,13 @@ import numpy as np
 
 from netstore.algorithms.edge_fdr import edge_fdr, p_value_bound
 from netstore.algorithms.measure import Measure
-from netstore.algorithms.partners import best_partners, mutual_rank_edges, top_k_edges
+from netstore.algorithms.partners import (
+    FEWEST_ROWS,
+    STRIP_CELLS,
+    best_partners,
+    mutual_rank_edges,
+    top_k_edges,
+)
 from netstore.algorithms.strongest import keep_strongest, stream_strongest, strongest_pairs
 from netstore.algorithms.tiles import (
     count_pairs,
@@ -25,6 +31,7 @@ from netstore.parameters.network import NetworkParameters
 
 _BATCH = 1 << 17
 _BYTES_PER_EDGE = 6
+_BYTES_WHILE_SORTED = 100
 # From so many edges on, a density is worth a second pass that spares holding them.
 MOST_HELD = 10_000_000
 
@@ -93,6 +100,12 @@ def edges_held(size: int, parameters: NetworkParameters) -> float:
     """About how many edges the selectors by rank hold in memory, among `size` genes."""
     pairs, partners = count_pairs(size), max(parameters.top_k or 0, parameters.mutual_rank or 0)
     return min(pairs, max(partners * size, (parameters.density or 0) * pairs))
+
+
+def strip_bytes(size: int, parameters: NetworkParameters) -> float:
+    """About what one task holds, among `size` genes: its weights, and the pairs that it keeps."""
+    kept = Measure.tile_shape[0] * size * (parameters.density or 0)
+    return 8 * max(STRIP_CELLS, FEWEST_ROWS * size) + _BYTES_WHILE_SORTED * kept
 
 
 def edges_at_density(size: int, density: float) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from netstore.algorithms.measure import varying
 from netstore.algorithms.methods import prepare
-from netstore.algorithms.selection import select_edges
+from netstore.algorithms.selection import select_edges, strip_bytes
 from netstore.compute.correlatable import read_for_network
 from netstore.compute.recommendation import recommended_network
 from netstore.errors import InputError, ParameterError
@@ -50,7 +50,8 @@ def compute_network(
         resolved = parameters.resolved(len(genes))
         draft.parameters.update(dataclasses.asdict(resolved))
         origin = _origin(sources, sets, resolved)
-        mapper = store.workers.mapper("Correlating", remote=True)
+        held = strip_bytes(len(genes), resolved)
+        mapper = store.workers.mapper("Correlating", remote=True, task_bytes=held)
         degree = write_network(draft, genes, network_edges(sets, genes, resolved, mapper), origin)
         varies = {gene for one in sets for gene in np.array(one.genes, object)[varying(one.values)]}
         draft.summary.update(method=origin.method, constant=len(genes) - len(varies))
