@@ -286,7 +286,7 @@ def test_a_plot_is_written_in_its_format_and_never_over_a_file_unasked(
         ("plot neighbors liver TWIN -o a.png", 1, "G20, G21"),
         ("plot neighbors liver nope -o a.png", 1, "has no gene 'nope'"),
         ("plot neighbors liver G05 --top 0 -o a.png", 2, "--top must be at least 1"),
-        ("plot module liver 9 -o a.png", 1, "It has: 1, 2, 3"),
+        ("plot module liver 9 -o a.png", 1, "They have: 1, 2, 3"),
         ("plot enrichment --module 9 -o a.png", 1, "no module '9'"),
         ("plot qc --color age -o a.png", 1, "It has: weight"),
         ("plot biclusters liver -o a.png", 1, "no biclusters named liver"),
