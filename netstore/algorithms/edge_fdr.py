@@ -87,6 +87,9 @@ class _Family:
     def _scan(self, wanted: Mask | None = None) -> Iterator[Floats]:
         # The task may be sent to another machine, and must not take the held keys along.
         measure, test, floor = self._measure, self.test, self._floor
+        if wanted is not None:
+            highest = test.p_value(_least_key(np.flatnonzero(wanted)[-1:] + 1))
+            floor = max(floor, test.floor(float(highest[0]) * (1 + 1e-6)))
 
         def keys_of(rows: slice) -> Floats:
             found = []
