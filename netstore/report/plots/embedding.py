@@ -14,6 +14,7 @@ from netstore.report.plots import canvas
 from netstore.report.plots.canvas import BLUE, PALE, drawn, label
 from netstore.report.reading import Named, chosen
 from netstore.store import Store
+from netstore.workers import single_threaded_blas
 
 
 @drawn
@@ -81,4 +82,5 @@ def _tsne(vectors: Floats) -> tuple[Floats, list[str]]:
 
     start = "pca" if vectors.shape[1] > 1 and np.ptp(vectors, axis=0).any() else "random"
     tsne = TSNE(perplexity=min(30, len(vectors) / 3), init=start, max_iter=500, random_state=0)
-    return tsne.fit_transform(vectors), ["t-SNE 1", "t-SNE 2"]
+    with single_threaded_blas():
+        return tsne.fit_transform(vectors), ["t-SNE 1", "t-SNE 2"]
