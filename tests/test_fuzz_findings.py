@@ -41,6 +41,11 @@ ORTHOFINDER = "Orthogroup | Species | a | Orthologs\n"
 REFUSED = {
     "sums that overflow": (expression_of, "gene | S\nA | 1e308\nB | 1e308\n", "line 2.*too large"),
     "an overflowing adjacency": (network_of, ",A,B\nA,0,1e39\nB,1e39,0\n", "too large"),
+    "only dates for ids": (
+        lambda file: expression_of(file, duplicates="mean"),
+        "gene | S\n2-Sep | 1\n2-Sep | 2\n",
+        "only dates",
+    ),
     "a GCT of endless rows": (expression_of, f"#1.2\n{'9' * 5000} | 1\nName | S\n", "line 2"),
     "a GCT trait with no name": (
         expression_of,

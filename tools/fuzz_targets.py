@@ -34,8 +34,7 @@ from netstore.ingest.genes import ingest_genes
 from netstore.ingest.modules import ingest_modules
 from netstore.ingest.network import ingest_network
 from netstore.ingest.orthologs import ingest_orthologs
-from netstore.storage.parquet import TableWriter
-from netstore.storage.schema import kinds
+from netstore.store import Draft, Recipe
 
 Reader = Callable[[Path], Any]
 
@@ -58,22 +57,28 @@ _KEYS = {
 }
 
 
+class _Draft(Draft):
+    """Keeps the rows, typed as in a Parquet file but much sooner."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__(recipe, Path)
+        self.rows: dict[str, list[dict[str, Any]]] = {}
+
+    def write(self, table: str, rows: Any) -> None:
+        typed = self._writer(self._tables[table])._conform(rows)
+        typed.validate(full=True)
+        self.rows.setdefault(table, []).extend(typed.to_pylist())
+
+
 class _Memory:
-    """A store whose `commit` gives back the rows, typed as in a Parquet file but much sooner."""
+    """A store whose `commit` checks the rows and gives them back."""
 
     workers = SimpleNamespace(mapper=lambda label: map)
 
-    def commit(self, recipe: Any, build: Callable[[Any], None], replace: bool) -> dict[str, Any]:
-        tables: dict[str, list[dict[str, Any]]] = {}
-
-        def write(table: str, rows: Any) -> None:
-            typed = TableWriter(Path(table), kinds()[recipe.kind].tables[table], "x")._conform(rows)
-            typed.validate(full=True)
-            tables.setdefault(table, []).extend(typed.to_pylist())
-
-        build(SimpleNamespace(write=write, parameters={}, summary={}))
-        _check_tables(tables)
-        return tables
+    def commit(self, recipe: Recipe, build: Callable[[Draft], None], replace: bool) -> Any:
+        build(draft := _Draft(recipe))
+        _check_tables(draft.rows)
+        return draft.rows
 
 
 def _check_tables(tables: dict[str, list[dict[str, Any]]]) -> None:

@@ -51,6 +51,11 @@ def settle_repeats(matrix: Matrix, how: str) -> None:
         raise InputError(_refusal(matrix, repeated, damaged))
     if how == "sum" and matrix.unit == "log":
         raise InputError("Log values cannot be summed. Use --duplicates mean or highest.")
+    if damaged.issuperset(matrix.genes):
+        raise InputError(
+            f"{matrix.source} has only dates for gene ids: {some(sorted(damaged))}. Restore them "
+            "from the original file, or choose other ids with --gene-column."
+        )
     if damaged:
         matrix.take_genes(np.flatnonzero([gene not in damaged for gene in matrix.genes]))
         matrix.notes.append(
