@@ -66,10 +66,10 @@ class Bench:
         parser.add_argument("--only", default="", help="run the cases whose title has this text")
         parser.add_argument("--patience", default=0, help="stop a peer after this many seconds")
         for peer, help in peers.items():
-            parser.add_argument(f"--{peer}", type=Path, help=help)
+            parser.add_argument("--" + peer.replace("_", "-"), type=Path, help=help)
         self.options = parser.parse_args()
         self.data: Path = self.options.data
-        self.work: Path = self.options.work
+        self.work: Path = self.options.work.resolve()
         self.work.mkdir(parents=True, exist_ok=True)
         # An installed package has its bytecode, which a checkout may lack.
         for folder in ("netstore", "cli"):
