@@ -113,5 +113,6 @@ def _option(setting: Setting) -> Decorator:
         default=setting.default,
         show_default=setting.default not in (None, ()),
         metavar=setting.metavar,
+        callback=lambda _context, _option, value: setting.checked(value),
         help=setting.help,
     )

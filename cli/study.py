@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from netstore.errors import ParameterError
 from netstore.parameters.resources import ResourceParameters
 
 from .groups import compute, ingest
@@ -44,7 +45,8 @@ def run_study(store: "Store", path: Path, *, replace: bool, report: bool) -> Non
             pipeline.run(store, **options)
         for words, step in zip(study.steps, steps, strict=True):
             click.echo(f"\n== {shlex.join(words)}", err=True)
-            if replace and "replace" in step.params:
+            # A similarity follows its networks anyway, and would lose its other pairs.
+            if replace and "replace" in step.params and step.command.name != "similarity":
                 step.params["replace"] = True
             with step:
                 step.command.invoke(step)
@@ -85,7 +87,15 @@ def _step(words: list[str]) -> click.Context:
     command = group and group.get_command(click.get_current_context(), noun)
     if not command:
         raise click.UsageError(f"The step {shlex.join(words)!r} is no ingest or compute command.")
-    return _parsed(command, arguments, f"The step {shlex.join(words)!r}")
+    place, meta = f"The step {shlex.join(words)!r}", click.get_current_context().meta
+    store = meta[STORE_KEY]
+    step = _parsed(command, arguments, place)
+    if meta[STORE_KEY] is not store or any(step.params.get(one) for one in _RESOURCES):
+        raise click.UsageError(
+            f"{place}: --store, --threads, --memory and --scheduler hold for the whole study. "
+            "Give them to `netstore run`."
+        )
+    return step
 
 
 def _parsed(command: click.Command, arguments: list[str], place: str) -> click.Context:
@@ -93,3 +103,5 @@ def _parsed(command: click.Command, arguments: list[str], place: str) -> click.C
         return command.make_context(command.name, arguments, click.get_current_context())
     except click.UsageError as error:
         raise click.UsageError(f"{place}: {error.format_message()}") from error
+    except ParameterError as error:
+        raise click.UsageError(f"{place}: {error}") from error

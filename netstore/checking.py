@@ -9,7 +9,7 @@ from netstore.storage import atomic, catalog, integrity, manifests, staging, ver
 from netstore.storage.layout import Layout
 from netstore.storage.schema import Kind, kinds
 from netstore.store import Store
-from netstore.wording import counted
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def check(store: Store, *, repair: bool = False) -> list[Problem]:
     layout = Layout(store.path)
     if repair:
         version.check_writable(layout)
-    everything = [(kind, name) for kind in kinds().values() for name in layout.names(kind)]
+    everything = _what_can_be_checked(layout)
     verify = store.workers.mapper("Verifying")
     faults = verify(lambda one: integrity.damage_to(layout, *one), everything)
     found = [(*one, fault) for one, own in zip(everything, faults, strict=True) for fault in own]
@@ -46,7 +46,7 @@ def check(store: Store, *, repair: bool = False) -> list[Problem]:
             log.warning("%s", problem)
         _repair(layout, [(kinds()[kind], name) for kind, name in sorted(damaged)])
         problems = []
-    elif os.access(store.path, os.W_OK):
+    elif os.access(layout.lock if layout.lock.exists() else layout.root, os.W_OK):
         with atomic.locked(layout):
             if litter := staging.litter(layout):
                 log.info(
@@ -58,12 +58,28 @@ def check(store: Store, *, repair: bool = False) -> list[Problem]:
     return problems + _broken_lineage(store, whole, damaged)
 
 
+def _what_can_be_checked(layout: Layout) -> list[tuple[Kind, str]]:
+    if newer := layout.newer_kinds():
+        log.warning("Not checked, as only a newer netstore knows them: %s.", some(newer))
+    found = []
+    for kind in kinds().values():
+        for name in layout.names(kind) + layout.misnamed(kind):
+            if integrity.is_closed(layout, kind, name):
+                log.warning("Not checked, as you may not read it: %s %r.", kind.name, name)
+            else:
+                found.append((kind, name))
+    return found
+
+
 def _repair(layout: Layout, damaged: list[tuple[Kind, str]]) -> None:
     with atomic.locked(layout):
         for kind, name in damaged:
             if integrity.damage_to(layout, kind, name):  # unless it has just been replaced
-                folder = integrity.set_aside(layout, kind, name)
-                log.info("Moved the %s %r to %s. Make it again.", kind.name, name, folder)
+                folder, has_stayed = integrity.set_aside(layout, kind, name)
+                if has_stayed:
+                    log.info("Moved the foreign files of %s %r to %s.", kind.name, name, folder)
+                else:
+                    log.info("Moved the %s %r to %s. Make it again.", kind.name, name, folder)
         staging.clear(litter := staging.litter(layout))
         log.info("Cleared %s of killed commands.", counted(len(litter), "folder"))
         if catalog.is_being_written(layout):
@@ -84,6 +100,8 @@ def _broken_lineage(
         for record in artifact.manifest["inputs"]:
             source = f"{record['kind']} {record['name']!r}"
             found = store.find(record["kind"], record["name"])
+            if found is None and record["name"] in store.names(record["kind"]):
+                continue  # its own fault has been named
             if found is None:
                 problems.append(Problem(str(artifact), f"was made from {source}, which is gone"))
             elif found.revision != record["revision"] and (found.kind, found.name) not in damaged:

@@ -4,6 +4,7 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -49,6 +50,8 @@ def on_cluster(
                 lambda item: client.submit(_call, shared, item, pure=False),
                 lambda: slots_during(int(time.monotonic())),
             )
+        except CancelledError as error:
+            raise ClusterError(f"The scheduler at {address} was lost: {error}") from error
         except KilledWorker as error:
             raise ClusterError(f"A task killed its workers, perhaps for memory: {error}") from error
 

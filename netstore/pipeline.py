@@ -133,7 +133,9 @@ def _shared(
         return ingest(store, file, name=common)
     except ConflictError:
         stored = store.find(kind, common)
-        if stored and {one.name for one in store.dependants(stored)} == {run}:
+        users = {one.name for one in store.dependants(stored)} if stored else set()
+        # A study's steps know the file by this name, so there it has to follow the file.
+        if users == {run} or (run in users and isinstance(store, StudyStore)):
             return ingest(store, file, name=common, replace=replace)
     log.warning("Another file is stored as %s %r, and stays. This one is %r.", kind, common, own)
     return ingest(store, file, name=own)

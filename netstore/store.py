@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ from netstore.errors import ConflictError, NotFoundError, StoreError
 from netstore.parameters.base import DEFAULT_STORE, STORE_VARIABLE
 from netstore.parameters.resources import ResourceParameters
 from netstore.storage import atomic, catalog, integrity, manifests, staging, version
-from netstore.storage.artifact import Artifact
+from netstore.storage.artifact import Artifact, without_manifest
 from netstore.storage.draft import Draft
 from netstore.storage.layout import Layout, check_name, joined_name, safe_name
 from netstore.storage.parquet import coded
@@ -85,7 +86,8 @@ class Store:
             name = name.name
         if found := self.find(kind, name):
             return found
-        names = self.names(kind)
+        if name in (names := self.names(kind)):
+            raise without_manifest(kinds()[kind], name)
         shown = ", ".join(get_close_matches(name, names, 8, cutoff=0))
         hint = f"It has: {shown}{', ...' * (len(names) > 8)}." if names else "It has none yet."
         raise NotFoundError(f"The store has no {kind} named {name!r}. {hint}")
@@ -176,6 +178,8 @@ class Store:
         version.check_writable(self._layout)
         try:
             with ExitStack() as cleanup, self.workers.running():
+                verify = partial(integrity.verify, self._layout)
+                list(self.workers.mapper("Verifying")(verify, dict.fromkeys(recipe.inputs)))
                 draft = Draft(recipe, lambda: self._claim_folder(cleanup))
                 with closing(draft):
                     build(draft)
@@ -189,6 +193,7 @@ class Store:
         self.get(kind, name)
         version.check_writable(self._layout)
         with atomic.locked(self._layout):
+            self._check_lineage_is_known()
             artifact = self.get(kind, name)
             dependants = self.dependants(artifact)
             if dependants and not cascade:
@@ -216,21 +221,38 @@ class Store:
                     f"The name {recipe.name!r} differs only by case from the {recipe.kind} "
                     f"{other!r}, which some file systems cannot tell apart. Choose another --name."
                 )
-        kind, current = kinds()[recipe.kind], self.find(recipe.kind, recipe.name)
-        with suppress(StoreError):  # a damaged artifact is never up to date
-            if current and current.manifest["fingerprint"] == recipe.fingerprint:
+        current = self.find(recipe.kind, recipe.name)
+        if current and _is_result_of(current, recipe):
+            if replace:
                 is_old = json.loads(current.manifest["versions"])["netstore"] != __version__
-                if not (
-                    replace and (is_old or integrity.damage_to(self._layout, kind, recipe.name))
-                ):
-                    log.info("Already up to date: %s.", current)
-                    return current
+                if is_old or integrity.damage_to(self._layout, current.location.kind, current.name):
+                    return None
+            elif (
+                not integrity.has_its_files(current)
+                and self.find(recipe.kind, recipe.name) == current
+            ):
+                raise StoreError(f"The {current} is damaged. Make it again with --replace.")
+            log.info("Already up to date: %s.", current)
+            return current
         if not replace and recipe.name in names:
             raise ConflictError(
                 f"The store already has {recipe.kind} {recipe.name!r}, made from other inputs or "
                 "options. Keep both with another --name, or overwrite it with --replace."
             )
         return None
+
+    def _check_lineage_is_known(self) -> None:
+        """Refuse to remove what something may have been made from, for all that can be told."""
+        if newer := self._layout.newer_kinds():
+            raise StoreError(
+                f"The store has results that only a newer netstore knows ({some(newer)}), and they "
+                "may depend on this one. Remove it with that netstore."
+            )
+        if unknown := manifests.unreadable_manifests(self._layout):
+            raise StoreError(
+                f"Nothing can be removed while a manifest cannot be read: that of "
+                f"{some([f'{kind} {name!r}' for kind, name in unknown])}. See `netstore check`."
+            )
 
     def _check_inputs(self, recipe: Recipe) -> None:
         """Refuse to overwrite one's own ancestor, and say which inputs are stale."""
@@ -259,6 +281,12 @@ class Store:
             # Asked again, as another command may have taken the name while this one worked.
             if current := self._up_to_date(recipe, replace):
                 return current
+            for record in recipe.input_records:
+                source = f"{record['kind']} {record['name']!r}"
+                if not self.find(record["kind"], record["name"]):
+                    raise ConflictError(f"Nothing was stored: the {source} was removed meanwhile.")
+                if not self._unchanged(record):
+                    log.warning("The %s was replaced meanwhile, so this result is stale.", source)
             old = self.find(recipe.kind, recipe.name)
             atomic.publish(self._layout, kinds()[recipe.kind], recipe.name, draft.folder)
             new = self.get(recipe.kind, recipe.name)
@@ -291,3 +319,9 @@ class Store:
                 )
             elif not catalog.is_current(self._layout):
                 catalog.rebuild(self._layout)
+
+
+def _is_result_of(artifact: Artifact, recipe: Recipe) -> bool:
+    with suppress(StoreError):  # one whose manifest is damaged is nobody's
+        return artifact.manifest["fingerprint"] == recipe.fingerprint
+    return False

@@ -14,13 +14,11 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pytest
-from made import planted_modules, put_expression, put_network
+from made import planted_modules, put, put_expression, put_network
 
 import netstore
 from netstore import Expression, Store, check
-from netstore.errors import ConflictError, StoreError
-from netstore.storage import staging
-from netstore.storage.layout import Layout
+from netstore.errors import ConflictError
 
 NETSTORE = Path(sys.executable).with_name("netstore")
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -234,73 +232,13 @@ def test_ctrl_c_stops_without_a_traceback_or_litter(store):
     assert (store.names("network"), [*(store.path / ".staging").iterdir()]) == ([], [])
 
 
-DAMAGE = {
-    "checksum": lambda file: file.write_bytes(file.read_bytes()[:-30]),
-    "missing": lambda file: file.unlink(),
-    "not its own": lambda file: file.with_name("edges.00.parquet").write_bytes(file.read_bytes()),
-}
-
-
-@pytest.mark.parametrize("fault", DAMAGE)
-def test_check_names_the_damage_and_repair_sets_it_aside(cli, store, fault):
-    DAMAGE[fault](put_network(store, "A", [("a", "b")]).location.file("edges"))
-    put_network(store, "good", [("c", "d")])
-    query = "SELECT gene_a FROM edges WHERE network = 'good'"
-    assert store.sql(query)["gene_a"].to_pylist() == ["c"]
-    with duckdb.connect(store.path / "catalog.duckdb", read_only=True) as client:
-        assert client.sql(query).fetchall() == [("c",)]
-    if fault != "not its own":
-        with pytest.raises(StoreError, match="'A' is damaged"):
-            store.sql("SELECT count(*) FROM edges")
-    (line,) = cli("check", code=1).stdout.splitlines()
-    assert line.startswith("The network 'A'") and fault in line
-    assert "whole" in cli("check", "--repair").stdout
-    assert store.sql("SELECT gene_a FROM edges")["gene_a"].to_pylist() == ["c"]
-    assert len([*store.path.glob(".damaged/*/networks/A/nodes.*")]) == 1
-
-
-def test_a_damaged_artifact_is_named_and_replace_mends_it(cli, store, base):
-    act(store, "compute", 0)
-    DAMAGE["checksum"](store.get("network", "n").location.file("edges"))
-    with pytest.raises(StoreError, match="network 'n' is damaged"):
-        store.sql("FROM edges")
-    act(store, "compute", 0)
+@pytest.mark.usefixtures("base")
+def test_an_input_that_goes_or_changes_during_the_work(store, caplog):
+    act(store, "ingest", 1)
+    source = store.get("expression", "extra")
+    put(store, "genes", "stale", lambda _: act(store, "ingest", 2), [source])
+    assert "replaced meanwhile" in caplog.text
+    source = put_network(store, "gone", [("a", "b")])
+    with pytest.raises(ConflictError, match="removed meanwhile"):
+        put(store, "genes", "orphan", lambda _: store.remove("network", "gone"), [source])
     assert check(store) == []
-
-
-def test_a_damaged_manifest_hides_no_other_artifact(cli, store, base):
-    act(store, "compute", 0)
-    store.get("expression", "base").location.file("manifest").write_bytes(b"junk")
-    listed = cli("list")
-    assert "network" in listed.stdout and "'base' is damaged" in listed.stderr
-    with pytest.raises(ConflictError):
-        netstore.ingest_expression(store, matrix(0), name="base")
-    (problem,) = check(store, repair=True)
-    assert str(problem) == "The network 'n' was made from expression 'base', which is gone."
-    netstore.ingest_expression(store, matrix(0), name="base")
-    assert check(store) == []
-
-
-def test_repair_renews_the_catalog_and_spares_a_live_writer(store, base):
-    (store.path / "catalog.duckdb").write_bytes(b"junk")
-    assert [str(one) for one in check(store)] == ["The catalog cannot be opened."]
-    (store.path / ".staging" / "dead").mkdir()
-    with staging.claimed_folder(Layout(store.path)) as live:
-        assert check(store, repair=True) == []
-        assert [one for one in live.parent.iterdir() if one.is_dir()] == [live]
-
-
-def test_a_moved_store_that_cannot_be_written_still_answers(store, base, tmp_path, monkeypatch):
-    def refuse(*_, **__):
-        raise PermissionError(13, "Read-only file system")
-
-    moved = store.path.rename(tmp_path / "moved")
-    # Permissions do not bind root, under whom tests may run.
-    monkeypatch.setattr(Path, "mkdir", refuse)
-    assert Store(moved).sql("SELECT n_genes FROM datasets")["n_genes"].to_pylist() == [400]
-    with pytest.raises(StoreError, match=r"Could not store.*Read-only"):
-        act(Store(moved), "compute", 0)
-    monkeypatch.setattr(os, "access", lambda *_: False)
-    for action in ("compute", "cascade"):
-        with pytest.raises(StoreError, match="read-only for you"):
-            act(Store(moved), action, 0)

@@ -13,6 +13,8 @@ from netstore.storage.schema import kinds
 from netstore.storage.version import FORMAT
 
 FROZEN = Path(__file__).parent / "stores"
+# A new kind needs no new format, and so is in no frozen store until the next one.
+KINDS_ADDED_SINCE = ()
 
 
 @pytest.fixture(params=range(1, FORMAT + 1), ids="format {}".format)
@@ -45,13 +47,12 @@ def test_the_newest_store_has_rows_in_every_table_as_it_is_defined(tmp_path):
     """A new table or column needs a new format, with a migration from the old ones."""
     with zipfile.ZipFile(FROZEN / f"format-{FORMAT}.zip") as archive:
         archive.extractall(tmp_path)
-    for kind in kinds().values():
-        if (tmp_path / "store" / kind.folder).exists():  # else the kind is newer, which is allowed
-            for name, table in kind.tables.items():
-                files = tmp_path.glob(f"store/{kind.folder}/[!_]*/{name}.*.parquet")
-                stored = [pq.read_table(file) for file in files]
-                assert any(map(len, stored)), name
-                assert all(one.schema.equals(table.arrow) for one in stored), name
+    for kind in (one for one in kinds().values() if one.name not in KINDS_ADDED_SINCE):
+        for name, table in kind.tables.items():
+            files = tmp_path.glob(f"store/{kind.folder}/[!_]*/{name}.*.parquet")
+            stored = [pq.read_table(file) for file in files]
+            assert any(map(len, stored)), name
+            assert all(one.schema.equals(table.arrow) for one in stored), name
 
 
 def test_the_commands_that_made_it_know_their_results(as_written, store, cli):

@@ -106,10 +106,31 @@ def test_a_study_runs_whole_and_a_rerun_does_only_what_is_missing(cli, store, st
     assert stored == ["Stored network 'two_plain'."]
 
 
+def test_a_study_follows_a_changed_annotation_and_keeps_its_similarities(cli, store, study):
+    steps = [
+        "compute enrichment {name} --annotation sets --name {name}_more",
+        "compute network one --top-k 3 --name third",
+        "compute similarity one two",
+        "compute similarity one third",
+    ]
+    study.write_text(STUDY[: STUDY.index("commands")] + f"commands = {steps!r}")
+    cli("run", study, "--no-report")
+    before, sets = store.get("enrichment", "two_more").revision, study.with_name("sets.tsv")
+    sets.write_text("\n".join(sets.read_text().splitlines()[:-5]))
+    assert "--replace" in cli("run", study, "--no-report", code=1).stderr
+    cli("run", study, "--no-report", "--replace")
+    assert store.names("annotation") == ["sets"]
+    assert store.get("enrichment", "two_more").revision != before
+    assert store.sql("FROM similarities").num_rows == 2
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ("--top-k 5", "--topk 5", "--topk"),
+        ("--top-k 5", "--top-k 0", "at least 1"),
+        ("--top-k 5", "--threads 1", "whole study"),
+        ("--top-k 5", "-s elsewhere", "whole study"),
         ("compute merge", "remove", "no ingest or compute command"),
         ('"liver.tsv"', '"lver.tsv"', "lver.tsv"),
         ("transpose", "transposed", "'transposed' is not an option"),

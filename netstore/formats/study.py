@@ -48,6 +48,8 @@ def _commands(line: str, names: list[str], path: Path) -> list[list[str]]:
     except ValueError as error:
         raise InputError(f"{path}: {line!r} cannot be split into words: {error}.") from error
     words = [one for word in words for one in (names if word == "{names}" else [word])]
+    if "{name" in line and not names:
+        raise InputError(f"{path}: {line!r} is for the file's data sets, and it has none.")
     if "{name}" not in line:
         return [words]
     return [[word.replace("{name}", name) for word in words] for name in names]

@@ -13,9 +13,10 @@ import pyarrow.parquet as pq
 
 from netstore.errors import NotFoundError, StoreError
 from netstore.storage.layout import Location
+from netstore.storage.schema import Kind, manifest_table
 
 # What reading a damaged Parquet file can raise.
-UNREADABLE = (OSError, pa.ArrowException, IndexError, UnicodeError)
+UNREADABLE = (OSError, pa.ArrowException, UnicodeError, OverflowError)
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +47,7 @@ class Artifact:
     def manifest(self) -> dict[str, Any]:
         """The row that `schema/manifest.sql` describes."""
         with self._opened("manifest") as file:
-            return file.read(use_threads=False).to_pylist()[0]
+            return manifest_in(file)
 
     @property
     def created(self) -> datetime:
@@ -100,6 +101,23 @@ class Artifact:
             ) from None
         except UNREADABLE as error:
             raise damaged(self.location, error) from error
+
+
+def manifest_in(file: pq.ParquetFile) -> dict[str, Any]:
+    """The one row of a manifest. Any other file raises one of `UNREADABLE`."""
+    table = file.read(use_threads=False)
+    if len(table) != 1 or table.schema != manifest_table().arrow:
+        raise pa.ArrowInvalid("The file is not a manifest.")
+    (row,) = table.to_pylist()
+    if None in (value for column, value in row.items() if column != "seed"):
+        raise pa.ArrowInvalid("The manifest lacks a value.")
+    return row
+
+
+def without_manifest(kind: Kind, name: str) -> StoreError:
+    return StoreError(
+        f"The {kind.name} {name!r} has no manifest that you can read. See `netstore check`."
+    )
 
 
 def damaged(location: Location, cause: object) -> StoreError:

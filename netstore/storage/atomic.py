@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from netstore.storage.layout import Layout, entries
+from netstore.storage.layout import Layout, folders_in
 from netstore.storage.schema import Kind, kinds
 
 
@@ -22,7 +22,7 @@ def locked(layout: Layout) -> Iterator[None]:
 
     with FileLock(layout.lock):
         for kind in kinds().values():
-            for name in entries(layout.aside(kind)):
+            for name in folders_in(layout.aside(kind)):
                 _settle(layout, kind, name)
         yield
 

@@ -7,7 +7,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from netstore.storage import atomic, views
+from netstore.storage.artifact import UNREADABLE
 from netstore.storage.layout import PLACEHOLDER, Layout, file_name
 from netstore.storage.parquet import TableWriter
 from netstore.storage.queries import needed_by, queries
@@ -21,7 +25,9 @@ _STORAGE_VERSION = "v1.4.0"
 def is_current(layout: Layout) -> bool:
     """False after the store was created, moved or copied, or netstore's definitions changed."""
     try:
-        return layout.catalog.exists() and layout.catalog_stamp.read_text() == _stamp(layout)
+        return (
+            layout.catalog.exists() and layout.catalog_stamp.read_bytes() == _stamp(layout).encode()
+        )
     except FileNotFoundError:
         return False
 
@@ -33,8 +39,8 @@ def fault(layout: Layout) -> str | None:
     if not is_current(layout):
         return "is missing, or was made for another folder or version"
     for kind in kinds().values():
-        if not all(path.is_file() for path in _placeholders(layout, kind)):
-            return f"lacks its files in {kind.folder}/{PLACEHOLDER}"
+        if not all(_is_placeholder(*one) for one in _placeholders(layout, kind).items()):
+            return f"has missing or damaged files in {kind.folder}/{PLACEHOLDER}"
     # A copy, since a client that has the catalog open for writing locks others out.
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copyfile(layout.catalog, Path(folder) / layout.catalog.name)
@@ -110,6 +116,14 @@ def _stamp(layout: Layout) -> str:
 def _placeholders(layout: Layout, kind: Kind) -> dict[Path, Table]:
     tables = manifest_table(), *kind.tables.values()
     return {layout.placeholder(kind).file(table.name): table for table in tables}
+
+
+def _is_placeholder(path: Path, table: Table) -> bool:
+    try:
+        with pa.OSFile(str(path)) as file:
+            return pq.ParquetFile(file).read().equals(pa.Table.from_batches([], table.arrow))
+    except UNREADABLE:
+        return False
 
 
 def _write_placeholders(layout: Layout) -> None:

@@ -1,29 +1,82 @@
 """Finding what is damaged in a store, and setting it aside."""
 
+import os
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 from netstore.errors import InputError, StoreError
-from netstore.storage.artifact import Artifact
+from netstore.storage.artifact import Artifact, damaged
 from netstore.storage.layout import Layout, Location, entries
 from netstore.storage.recipe import describe_file, revision_of
 from netstore.storage.schema import Kind
 
 
 def damage_to(layout: Layout, kind: Kind, name: str) -> list[str]:
-    """What is wrong with an artifact's files; nothing if it is whole, or has just been removed."""
+    """What is wrong with an artifact's folder; nothing if it is whole, or has just been removed."""
     while True:
         location = layout.locate(kind, name)
         if location is None:
-            return ["has no manifest"] if (layout.live(kind) / name).is_dir() else []
-        found = [*_damage_at(location)]
+            return _unlocated(layout, kind, name)
+        found = [*_faults_of_own_files(location)] or [
+            f"has a file that is not its own, which the catalog may read too: {file}"
+            for file in _foreign_files(location)
+        ]
         # A replace meanwhile would look like damage.
         if not found or layout.locate(kind, name) == location:
             return found
 
 
-def _damage_at(location: Location) -> Iterator[str]:
+def verify(layout: Layout, artifact: Artifact) -> None:
+    """Raise unless its files have their checksums. DuckDB reads a flipped bit without a word."""
+    if fault := next(_faults_of_own_files(artifact.location), None):
+        if layout.locate(artifact.location.kind, artifact.name) != artifact.location:
+            raise StoreError(
+                f"Another command has just changed the {artifact}. Run this one again."
+            )
+        raise damaged(artifact.location, f"It {fault}.")
+
+
+def has_its_files(artifact: Artifact) -> bool:
+    """Whether every file is there, and of its size: a check that reads none of them."""
+    sizes = {
+        artifact.location.file(one["name"]): one["bytes"] for one in artifact.manifest["tables"]
+    }
+    return all(file.is_file() and file.stat().st_size == size for file, size in sizes.items())
+
+
+def is_closed(layout: Layout, kind: Kind, name: str) -> bool:
+    """Whether permissions keep this user from an artifact, which may well be whole."""
+    folder = layout.live(kind) / name
+    return folder.exists() and not (
+        os.access(folder, os.R_OK | os.X_OK)
+        and all(os.access(folder / file, os.R_OK) for file in entries(folder))
+    )
+
+
+def set_aside(layout: Layout, kind: Kind, name: str) -> tuple[Path, bool]:
+    """Move a damaged artifact out of every reader's sight, or from a whole one the foreign files.
+
+    Returns their new folder, and whether the artifact has stayed. Needs the lock.
+    """
+    target = layout.damaged / uuid.uuid4().hex[:8] / kind.folder / name
+    target.parent.mkdir(parents=True)
+    location = layout.locate(kind, name)
+    if location is None or any(_faults_of_own_files(location)):
+        return (layout.live(kind) / name).rename(target), False
+    target.mkdir()
+    for file in _foreign_files(location):
+        (location.folder / file).rename(target / file)
+    return target, True
+
+
+def _unlocated(layout: Layout, kind: Kind, name: str) -> list[str]:
+    if name in layout.misnamed(kind):
+        return ["has a name that no result can have: it was renamed or copied by hand"]
+    return ["has no manifest"] if (layout.live(kind) / name).is_dir() else []
+
+
+def _faults_of_own_files(location: Location) -> Iterator[str]:
     try:
         manifest = Artifact(location).manifest
     except StoreError:
@@ -42,13 +95,14 @@ def _damage_at(location: Location) -> Iterator[str]:
                 yield f"has a file that differs from its checksum: {file}"
         except (InputError, OSError):
             yield f"has a file that is missing or cannot be read: {file}"
-    for file in sorted(set(entries(location.folder)) - {*expected, location.file("manifest").name}):
-        if file.endswith(".parquet") and not file.startswith("."):
-            yield f"has a file that is not its own, which the catalog may read too: {file}"
 
 
-def set_aside(layout: Layout, kind: Kind, name: str) -> Path:
-    """Move an artifact out of every reader's sight, deleting nothing. Needs the lock."""
-    target = layout.damaged / uuid.uuid4().hex[:8] / kind.folder / name
-    target.parent.mkdir(parents=True)
-    return (layout.live(kind) / name).rename(target)
+def _foreign_files(location: Location) -> list[str]:
+    own = f".{location.revision}.parquet"
+    tables = {"manifest", *location.kind.tables}
+    return sorted(
+        file
+        for file in entries(location.folder)
+        if file.endswith(".parquet") and not file.startswith(".")
+        if file.removesuffix(own) not in tables
+    )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from netstore.errors import ParameterError
-from netstore.storage.schema import Kind
+from netstore.storage.schema import Kind, kinds
 
 # Holds a zero-row file of each table, since DuckDB cannot make a view over an empty glob.
 PLACEHOLDER = "_empty"
@@ -111,16 +111,34 @@ class Layout:
 
     def names(self, kind: Kind) -> list[str]:
         """The artifacts of a kind, sorted."""
-        found = {name for folder in self._search_order(kind) for name in entries(folder)}
+        found = {name for parent in self._search_order(kind) for name in folders_in(parent)}
         return sorted(filter(_NAME.fullmatch, found))
+
+    def misnamed(self, kind: Kind) -> list[str]:
+        """Folders that the catalog's patterns match, though no artifact can have their names."""
+        others = set(folders_in(self.live(kind))) - {PLACEHOLDER}
+        return sorted(
+            name
+            for name in others
+            if not _NAME.fullmatch(name)
+            and any(file.endswith(".parquet") for file in entries(self.live(kind) / name))
+        )
+
+    def newer_kinds(self) -> list[str]:
+        """The folders of kinds that only a later release knows, if they hold anything."""
+        unknown = set(folders_in(self.root)) - {kind.folder for kind in kinds().values()}
+        held = {name: set(entries(self.root / name)) for name in sorted(unknown)}
+        return [name for name, inside in held.items() if inside > {PLACEHOLDER}]
 
     def locate(self, kind: Kind, name: str) -> Location | None:
         """The current revision of an artifact, if there is one."""
         return _first_in(self._search_order(kind), kind, name) if _NAME.fullmatch(name) else None
 
-    def locate_all(self, kind: Kind) -> list[Location]:
+    def locate_all(self, kind: Kind) -> dict[str, Location | None]:
+        """Each artifact of a kind by name; None for a folder that shows no manifest."""
         parents = self._search_order(kind)
-        return [found for name in self.names(kind) if (found := _first_in(parents, kind, name))]
+        found = {name: _first_in(parents, kind, name) for name in self.names(kind)}
+        return {name: one for name, one in found.items() if one or (parents[0] / name).exists()}
 
     def _search_order(self, kind: Kind) -> tuple[Path, ...]:
         # The live folder comes twice: a replace may finish between the first two looks.
@@ -130,14 +148,26 @@ class Layout:
 def _first_in(parents: tuple[Path, ...], kind: Kind, name: str) -> Location | None:
     for parent in parents:
         folder = parent / name
-        for match in filter(None, map(_MANIFEST.fullmatch, entries(folder))):
-            return Location(kind, name, match[1], folder)
+        found = [*filter(None, map(_MANIFEST.fullmatch, entries(folder)))]
+        if len(found) > 1:  # a backup that was copied over an older one
+            found.sort(key=lambda match: (folder / match[0]).stat().st_mtime_ns)
+        if found:
+            return Location(kind, name, found[-1][1], folder)
     return None
 
 
 def entries(folder: Path) -> list[str]:
-    """The names in a folder; none if it is not there."""
+    """The names in a folder; none if it is not there, or closed to this user."""
     try:
         return os.listdir(folder)  # noqa: PTH208 (Path objects cost too much in a large store)
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
+
+
+def folders_in(folder: Path) -> list[str]:
+    """The names of a folder's folders, and so not of the files that desktops leave."""
+    try:
+        with os.scandir(folder) as found:
+            return [one.name for one in found if one.is_dir()]
     except (FileNotFoundError, NotADirectoryError):
         return []

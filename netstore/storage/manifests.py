@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from netstore.storage import atomic
-from netstore.storage.artifact import UNREADABLE
+from netstore.storage.artifact import UNREADABLE, manifest_in
 from netstore.storage.layout import Layout, Location
 from netstore.storage.schema import kinds, manifest_table
 
@@ -42,7 +42,7 @@ def read_manifests(layout: Layout, locations: Iterable[Location]) -> Manifests:
             content = location.file("manifest").read_bytes()
             hash = hashlib.sha256(content).hexdigest()
             if hash not in known:
-                fresh.append({**_rows(pa.BufferReader(content)).to_pylist()[0], "hash": hash})
+                fresh.append({**manifest_in(_opened(pa.BufferReader(content))), "hash": hash})
                 known.add(hash)
             hashes[location] = hash
         except UNREADABLE:
@@ -57,7 +57,7 @@ def read_manifests(layout: Layout, locations: Iterable[Location]) -> Manifests:
 
 def update_index(layout: Layout) -> None:
     """Write the index anew if it lacks many manifests."""
-    everything = [one for kind in kinds().values() for one in layout.locate_all(kind)]
+    everything = _everything(layout)
     if len(everything) < _WORTH_INDEXING:
         return
     hashes, decoded, n_unindexed = read_manifests(layout, everything)
@@ -72,13 +72,25 @@ def update_index(layout: Layout) -> None:
             pq.write_table(rows, pa.OSFile(str(path), "w"), write_page_checksum=True)
 
 
+def unreadable_manifests(layout: Layout) -> list[tuple[str, str]]:
+    """The kind and name of each artifact of which it cannot be told what it was made from."""
+    hashes = read_manifests(layout, _everything(layout)).hashes
+    known = {(one.kind.name, one.name) for one, hash in hashes.items() if hash}
+    listed = {(kind.name, name) for kind in kinds().values() for name in layout.names(kind)}
+    return sorted(listed - known)
+
+
+def _everything(layout: Layout) -> list[Location]:
+    return [one for kind in kinds().values() for one in layout.locate_all(kind).values() if one]
+
+
 def _read_index(layout: Layout) -> pa.Table:
     schema = manifest_table().arrow.append(pa.field("hash", pa.string()))
     with suppress(*UNREADABLE), pa.OSFile(str(layout.index)) as file:
-        if (index := _rows(file)).schema == schema:
+        if (index := _opened(file).read(use_threads=False)).schema == schema:
             return index
     return pa.Table.from_batches([], schema)
 
 
-def _rows(file: pa.NativeFile) -> pa.Table:
-    return pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+def _opened(file: pa.NativeFile) -> pq.ParquetFile:
+    return pq.ParquetFile(file, page_checksum_verification=True)

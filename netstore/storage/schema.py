@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 import pyarrow as pa
@@ -39,7 +39,7 @@ class Table:
     columns: tuple[Column, ...]
     statement: str
 
-    @property
+    @cached_property
     def arrow(self) -> pa.Schema:
         return pa.schema([(column.name, _arrow_type(column.type)) for column in self.columns])
 

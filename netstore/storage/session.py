@@ -13,11 +13,11 @@ from typing import Any, TypeAlias, TypeVar
 import duckdb
 import pyarrow as pa
 
-from netstore.errors import InputError, NetstoreError, QueryError
+from netstore.errors import InputError, NetstoreError, QueryError, StoreError
 from netstore.storage import views
 from netstore.storage.artifact import damaged
 from netstore.storage.guard import refuse_writes
-from netstore.storage.layout import Layout, Location
+from netstore.storage.layout import PLACEHOLDER, Layout, Location
 from netstore.storage.queries import queries, words_of
 from netstore.storage.schema import kinds
 from netstore.storage.snapshot import Snapshot
@@ -70,7 +70,7 @@ def run(
                 attempt += 1
             elif (culprit := snapshot.named_in(str(error))) is None:
                 raise _explained(error, sql) from None
-            elif culprit in bystanders or snapshot.is_behind(
+            elif culprit in bystanders or not snapshot.is_bystander(
                 culprit, _names_in(sql, arguments) | {one.name for one in pinned}
             ):
                 raise damaged(culprit, error) from None
@@ -110,6 +110,10 @@ def _explained(error: Exception, sql: str) -> NetstoreError:
     from difflib import get_close_matches
 
     message = str(error)
+    if re.search(rf"[/\\]{PLACEHOLDER}[/\\]", message):
+        return StoreError(
+            f"A file of the catalog is damaged. Run `netstore check --repair`.\n{error}"
+        )
     # What a macro raises with error() is already written for the user.
     if raised := re.match(r"(?s)Invalid Input Error: netstore: (.*?)(?:\n\nLINE.*)?$", message):
         return InputError(raised[1])

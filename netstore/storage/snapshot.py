@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from netstore.errors import StoreError
 from netstore.storage import views
-from netstore.storage.artifact import Artifact, damaged
+from netstore.storage.artifact import Artifact, damaged, without_manifest
 from netstore.storage.layout import Layout, Location
 from netstore.storage.manifests import read_manifests
 from netstore.storage.queries import needed_by
@@ -63,8 +63,11 @@ class Snapshot:
             (one for one in self._locations() if f"{one.revision}.parquet" in message), None
         )
 
-    def is_behind(self, location: Location, names: Collection[str]) -> bool:
-        """Whether an artifact has one of these names, or is an input of one that has."""
+    def is_bystander(self, location: Location, names: Collection[str]) -> bool:
+        """Whether these names are of other artifacts, which were not made from this one.
+
+        A query that names no artifact is about all of them.
+        """
         everything = (one for kind in kinds().values() for one in self._of(kind))
         known = {(one.kind.name, one.name): one for one in everything}
         waiting, seen = [key for key in known if key[1] in names], set()
@@ -74,14 +77,17 @@ class Snapshot:
                 with suppress(StoreError):
                     inputs = Artifact(known[key]).manifest["inputs"]
                     waiting.extend((one["kind"], one["name"]) for one in inputs)
-        return (location.kind.name, location.name) in seen
+        return bool(seen) and (location.kind.name, location.name) not in seen
 
     def _locations(self) -> list[Location]:
         return [one for locations in self._seen.values() for one in locations]
 
     def _of(self, kind: Kind) -> list[Location]:
         if kind.name not in self._seen:
-            self._seen[kind.name] = self._layout.locate_all(kind)
+            found = self._layout.locate_all(kind)
+            self._seen[kind.name] = [one for one in found.values() if one]
+            for name in (name for name, one in found.items() if one is None):
+                log.warning("Left out: %s", without_manifest(kind, name))
         return self._seen[kind.name]
 
     def _load_manifests(self, connection: duckdb.DuckDBPyConnection) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from netstore.storage.layout import Layout, entries
+from netstore.storage.layout import Layout, entries, folders_in
 from netstore.storage.schema import kinds
 
 
@@ -30,7 +30,8 @@ def litter(layout: Layout) -> list[Path]:
     from filelock import FileLock, Timeout
 
     dead = []
-    for name in sorted({name.removesuffix(".lock") for name in entries(layout.staging)}):
+    claims = [name.removesuffix(".lock") for name in entries(layout.staging) if ".lock" in name]
+    for name in sorted({*folders_in(layout.staging), *claims}):
         folder = layout.staging / name
         try:
             with FileLock(_claim(folder), blocking=False):
@@ -38,7 +39,7 @@ def litter(layout: Layout) -> list[Path]:
         except Timeout:
             pass  # its writer is at work
     set_aside = {kind.folder for kind in kinds().values()}
-    return dead + [layout.trash / name for name in entries(layout.trash) if name not in set_aside]
+    return dead + [layout.trash / one for one in folders_in(layout.trash) if one not in set_aside]
 
 
 def clear(folders: list[Path]) -> None:

@@ -8,6 +8,7 @@ from netstore.storage import atomic
 from netstore.storage.layout import Layout, entries
 
 FORMAT = 1
+_MARKER_HINT = f'For a store of this release, it holds just: {{"format": {FORMAT}}}'
 
 
 def is_store(layout: Layout) -> bool:
@@ -15,11 +16,12 @@ def is_store(layout: Layout) -> bool:
     try:
         version = json.loads(layout.marker.read_bytes())["format"]
     except (FileNotFoundError, NotADirectoryError):
+        # The marker is made before the catalog, so one that is being created now has it by then.
+        if layout.catalog_stamp.exists() and not layout.marker.exists():
+            raise StoreError(f"{layout.marker} is missing. {_MARKER_HINT}") from None
         return False
     except (ValueError, KeyError, TypeError):
-        raise StoreError(
-            f'{layout.marker} is damaged. It should be like {{"format": 1}}.'
-        ) from None
+        raise StoreError(f"{layout.marker} is damaged. {_MARKER_HINT}") from None
     if version != FORMAT:
         raise StoreError(
             f"The store {layout.root} has format {version}, and this netstore reads format "
