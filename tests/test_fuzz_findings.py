@@ -1,8 +1,10 @@
 """Files that once broke a reader, each cut down to the cause."""
 
+import h5py
+import numpy as np
 import pyarrow as pa
 import pytest
-from files import expression_of, write
+from files import WAYS, expression_of, write
 
 from netstore.errors import InputError, LimitError
 from netstore.formats import orthologs, text
@@ -73,6 +75,21 @@ REFUSED = {
 def test_refused(tmp_path, read, content, message):
     with pytest.raises(InputError, match=message):
         read(write(tmp_path, content))
+
+
+def test_a_zip_of_an_unknown_version(tmp_path):
+    packed = bytearray(WAYS["zip"]([["gene", "S"], ["A", 1]]))
+    packed[packed.index(b"PK\x01\x02") + 6] = 120
+    with pytest.raises(InputError, match="damaged or cut off"):
+        read_table(write(tmp_path, packed))
+
+
+def test_an_h5ad_whose_column_is_no_data(tmp_path):
+    with h5py.File(tmp_path / "x.h5ad", "w") as file:
+        file["X"], file["var/id"] = [[1.0]], np.dtype("S1")
+        file["var"].attrs.update({"_index": "id", "column-order": []})
+    with pytest.raises(InputError, match="is damaged"):
+        expression_of(tmp_path / "x.h5ad")
 
 
 def test_a_transposed_gct_describes_genes(tmp_path):

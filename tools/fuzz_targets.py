@@ -148,7 +148,7 @@ def _round_trip(path: Path) -> None:
     """Any ids that a reader could give come back from each writer, whatever their characters."""
     ids = [regular(one).strip() for one in path.read_bytes().decode(errors="ignore").split("|")]
     ids = [one for one in dict.fromkeys(ids) if one and not {"\0", "\r", "\ufeff"} & set(one)]
-    ids = [one for one in ids if one.count("\n") < text.CELL_LINES]
+    ids = [one for one in ids if one.count("\n") < text.CELL_LINES // 2]
     pairs = [list(pair) for pair in itertools.pairwise(ids)]
     if len(pairs) < 2:
         return
@@ -260,9 +260,10 @@ def check(target: Target, choice: int, data: bytes, folder: Path) -> bool:
         small = how == "small blocks"
         with mock.patch.object(text, "BLOCK_BYTES", 100 if small else text.BLOCK_BYTES):
             again = _outcome(read, path, _RESAVED[how](plain))
-        # The format is told from the blocks that hold the first 30 rows, and a quote that is left
-        # open may end in any block.
-        may_differ = small and (plain.count("\n") >= 30 or plain.count('"') % 2)
+        # The format is told from the blocks that hold the first 30 rows, and a stray quote hides
+        # whether a cell is open at the end of a block.
+        lines = plain.split("\n")
+        may_differ = small and (len(lines) > 30 or any(line.count('"') % 2 for line in lines))
         assert again == found or may_differ, f"differs with {how}"
     return found is not NetstoreError
 

@@ -32,7 +32,7 @@ def read_h5ad(path: Path, layer: str | None) -> Matrix:
                 raise InputError(f"{path} has no layer {layer!r}: {', '.join(layers) or 'none'}.")
             values = _dense(file["X" if layer is None else f"layers/{layer}"], str(path))
             genes, samples = _frame(file["var"]), _frame(file["obs"])
-    except (KeyError, OSError, TypeError, ValueError) as error:
+    except (AttributeError, LookupError, OSError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(
             f"{path} is damaged, or is not h5ad as anndata 0.7 and later write it ({error}). "
             "From kallisto, give abundance.tsv."

@@ -22,7 +22,7 @@ from netstore.model import Integers
 
 # A block and its cells stay in the processor's cache while they are split and transposed.
 BLOCK_BYTES = 4 * 2**20
-# The most lines that one quoted cell may span. Past these, its quote is taken for a stray one.
+# The most lines that quoted cells may spread a row over. Past these, a quote is a stray one.
 CELL_LINES = 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)

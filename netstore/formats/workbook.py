@@ -24,7 +24,7 @@ def is_workbook(path: Path, signature: bytes) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             parts = archive.infolist()
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
         return False
     limits.check_size(str(path), sum(part.file_size for part in parts), path.stat().st_size)
     return any(part.filename in _WORKBOOK_PARTS for part in parts)
