@@ -1,7 +1,6 @@
 """`netstore check`: verify a store's files and lineage, and repair what can be repaired."""
 
 import logging
-import os
 from typing import NamedTuple
 
 from netstore.errors import StoreError
@@ -46,7 +45,7 @@ def check(store: Store, *, repair: bool = False) -> list[Problem]:
             log.warning("%s", problem)
         _repair(layout, [(kinds()[kind], name) for kind, name in sorted(damaged)])
         problems = []
-    elif os.access(layout.lock if layout.lock.exists() else layout.root, os.W_OK):
+    elif atomic.can_lock(layout):
         with atomic.locked(layout):
             if litter := staging.litter(layout):
                 log.info(

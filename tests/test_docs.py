@@ -123,5 +123,5 @@ def test_the_options_that_the_manual_names_exist():
     flags = {flag for one in options for flag in one.opts + one.secondary_opts}
     for page in PAGES:
         if page.stem not in ("development", "performance"):  # these are about other programs
-            text = re.sub(r"python benchmarks/[^`]*|snakemake .*", "", page.read_text())
+            text = re.sub(r"python benchmarks/[^`]*|snakemake .*|rsync [^`]*", "", page.read_text())
             assert {*re.findall(r"(?<![\w-])--[a-z][\w-]*", text)} - flags <= {"--help"}, page.name

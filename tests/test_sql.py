@@ -1,4 +1,5 @@
 import json
+from threading import Thread
 
 import pyarrow.parquet as pq
 import pytest
@@ -123,6 +124,21 @@ def test_a_query_runs_again_if_a_replace_takes_its_files(store, liver, monkeypat
 
     monkeypatch.setattr(Snapshot, "prepare", replace_after_listing)
     assert store.sql("SELECT gene_a FROM edges")["gene_a"].to_pylist() == ["p"]
+
+
+def test_a_query_ends_however_often_its_network_is_replaced(store, liver):
+    writers = []
+
+    def replace_and_read(rows):
+        writers.append(Thread(target=put_network, args=(store, "liver", [("p", "q")])))
+        writers[-1].start()
+        writers[-1].join(1)  # it has to wait once the query holds the lock
+        if not writers[-1].is_alive():
+            raise FileNotFoundError
+        return rows.read_all().num_rows
+
+    assert store.stream("FROM edges", replace_and_read) in (1, 2)
+    writers[-1].join()
 
 
 @pytest.mark.parametrize(

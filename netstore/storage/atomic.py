@@ -27,6 +27,11 @@ def locked(layout: Layout) -> Iterator[None]:
         yield
 
 
+def can_lock(layout: Layout) -> bool:
+    """False for a user who may only read the store."""
+    return os.access(layout.lock if layout.lock.exists() else layout.root, os.W_OK)
+
+
 def publish(layout: Layout, kind: Kind, name: str, staged: Path) -> None:
     """Make a staged folder the artifact of this name, in place of any other. Needs the lock."""
     target = layout.live(kind) / name

@@ -7,6 +7,7 @@ import logging
 import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
@@ -14,7 +15,7 @@ import duckdb
 import pyarrow as pa
 
 from netstore.errors import InputError, NetstoreError, QueryError, StoreError
-from netstore.storage import views
+from netstore.storage import atomic, views
 from netstore.storage.artifact import damaged
 from netstore.storage.guard import refuse_writes
 from netstore.storage.layout import PLACEHOLDER, Layout, Location
@@ -28,8 +29,9 @@ log = logging.getLogger(__name__)
 Arguments: TypeAlias = Sequence[Any] | Mapping[str, Any] | None
 Result = TypeVar("Result")
 
-# A replace can take files away between listing and reading them.
-_ATTEMPTS = 8
+# A replace can take files away between listing and reading them. A query that this keeps
+# happening to makes the writers wait; one that cannot take their lock gives up in the end.
+_ATTEMPTS_WITHOUT_LOCK, _ATTEMPTS = 3, 30
 _BATCH_ROWS = 100_000
 _LISTS_THE_CATALOG = re.compile(r"(?i)\b(show|pragma|information_schema|duckdb_|sqlite_|pg_)")
 
@@ -52,8 +54,13 @@ def run(
     attempt, bystanders = 1, set[Location]()
     while True:
         snapshot = Snapshot(layout, pinned, bystanders)
+        needs_lock = attempt > _ATTEMPTS_WITHOUT_LOCK and atomic.can_lock(layout)
         try:
-            with tempfile.TemporaryDirectory() as spill, _connect(workers, spill) as connection:
+            with (
+                atomic.locked(layout) if needs_lock else nullcontext(),
+                tempfile.TemporaryDirectory() as spill,
+                _connect(workers, spill) as connection,
+            ):
                 refuse_writes(connection, sql)
                 snapshot.prepare(connection, words)
                 for name, table in (tables or {}).items():
@@ -66,7 +73,11 @@ def run(
                 log.warning("%s", damaged(one, "This query was answered without it."))
             return result
         except (duckdb.Error, OSError, pa.ArrowException) as error:
-            if attempt < _ATTEMPTS and snapshot.has_changed():
+            if snapshot.has_changed():
+                if attempt == _ATTEMPTS or not all(one.file("manifest").exists() for one in pinned):
+                    raise StoreError(
+                        "Another command changed what this one was reading. Run it again."
+                    ) from None
                 attempt += 1
             elif (culprit := snapshot.named_in(str(error))) is None:
                 raise _explained(error, sql) from None
