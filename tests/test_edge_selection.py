@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from netstore.algorithms import edge_fdr, selection, strongest
+from netstore.algorithms import edge_fdr, partners, selection, strongest
 from netstore.algorithms.aggregation import aggregate
 from netstore.algorithms.methods import prepare
 from netstore.algorithms.tiles import joined, sample_pairs
@@ -226,3 +226,13 @@ def test_a_density_that_streams_keeps_the_strongest_and_of_ties_the_first(
         patch.setattr(strongest, "sample_pairs", misleading)
         edges = build(values, tile_shape=(64, 128), method="spearman", sign=sign, density=density)
     assert np.array_equal([edges.a, edges.b], [a[best], b[best]])
+
+
+@pytest.mark.parametrize("sign", ["positive", "both"])
+def test_top_k_is_the_same_when_the_first_columns_give_the_floor(monkeypatch, sign):
+    monkeypatch.setattr(partners, "COLUMNS_HELD", 300)
+    values = modular(1700, 12)
+    r, p = pearson_with_p(values)
+    np.fill_diagonal(r, np.nan)
+    edges = build(values, tile_shape=(512, 256), method="pearson", sign=sign, top_k=7)
+    assert_same_edges(edges, chosen(r, p, sign=sign, top_k=7), r)

@@ -14,6 +14,7 @@ from netstore.model import Edges, Floats, Integers, Mapper
 
 STRIP_CELLS = 1 << 22
 FEWEST_ROWS = 64
+_ROWS, COLUMNS_HELD = 256, 20_000
 _GENE_BITS = 21
 
 
@@ -37,7 +38,7 @@ def best_partners(measure: Measure, k: int, positive: bool, mapper: Mapper) -> P
         rank = np.arange(1, len(order) + 1) - np.repeat(np.cumsum(counts) - counts, counts)
         return Picks(take(edges, order[rank <= k]), rank[rank <= k].astype(np.int32))
 
-    parts = list(mapper(pick, _row_strips(measure)))
+    parts = list(mapper(pick, spans(0, measure.size, min(measure.tile_shape[0], _ROWS))))
     return Picks(joined(part.edges for part in parts), np.concatenate([p.rank for p in parts]))
 
 
@@ -91,21 +92,26 @@ def _contenders(measure: Measure, rows: slice, k: int, positive: bool) -> Edges:
     """A few more screened partners than the first `k` of each row, in no order.
 
     The k-th largest of the maxima of 4 k or more groups is just below the k-th largest of all.
+    That of the first columns is a floor for the later ones, whose tiles thus need not be held.
     """
     width = min(measure.size, max(4 * k, 512, min(measure.tile_shape[1], 1024)))
-    tiles, maxima = [], np.zeros((rows.stop - rows.start, width), np.float32)
+    maxima = np.zeros((rows.stop - rows.start, width), np.float32)
+    held, found, floors, due = [], [], None, COLUMNS_HELD
     for columns, tile in _row_tiles(measure.screen, rows, measure.size, width):
-        tiles.append((columns, tile))
+        held.append((columns, tile))
         filled = maxima[:, : tile.shape[1]]
         np.fmax(filled, strengths(tile, positive), out=filled)
-    kth = np.partition(maxima, -min(k, width), axis=1)[:, -min(k, width), None]
-    # A partner and the k-th may each be off by the tolerance, and the maxima by their rounding.
-    floors = kth - 2 * measure.tolerance - 1e-6
-    found = []
-    for columns, tile in tiles:
-        cells = (strengths(tile, positive) >= floors).ravel().nonzero()[0]
-        found.append(Edges(*pairs_at(cells, rows, columns), tile.take(cells)))
-    return joined(found)
+        if columns.stop >= min(due, measure.size):
+            kth = np.partition(maxima, -min(k, width), axis=1)[:, -min(k, width), None]
+            # A partner and the k-th may each be off by the tolerance, the maxima by their rounding.
+            floors, due = kth - 2 * measure.tolerance - 1e-6, 2 * due
+        while held and floors is not None:
+            columns, tile = held.pop()
+            cells = (strengths(tile, positive) >= floors).ravel().nonzero()[0]
+            found.append(Edges(*pairs_at(cells, rows, columns), tile.take(cells)))
+    edges = joined(found)
+    assert floors is not None
+    return take(edges, strengths(edges.weight, positive) >= floors[edges.a - rows.start, 0])
 
 
 def _precedence(scores: Floats, genes: Integers) -> Integers:
