@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from netstore.errors import NotFoundError, StoreError
-from netstore.storage.layout import Location
-from netstore.storage.schema import Kind, manifest_table
+from netstore.storage.layout import Layout, Location
+from netstore.storage.schema import Kind, kind_named, manifest_table
 
 # What reading a damaged Parquet file can raise.
 UNREADABLE = (OSError, pa.ArrowException, UnicodeError, OverflowError)
@@ -101,6 +101,18 @@ class Artifact:
             ) from None
         except UNREADABLE as error:
             raise damaged(self.location, error) from error
+
+
+def find(layout: Layout, kind: str, name: str) -> Artifact | None:
+    """The artifact of this kind and name, if there is one."""
+    location = layout.locate(kind_named(kind), name)
+    return None if location is None else Artifact(location)
+
+
+def find_unchanged(layout: Layout, record: dict[str, str]) -> Artifact | None:
+    """The input that a manifest records, unless it has since been replaced or removed."""
+    found = find(layout, record["kind"], record["name"])
+    return found if found and found.revision == record["revision"] else None
 
 
 def manifest_in(file: pq.ParquetFile) -> dict[str, Any]:

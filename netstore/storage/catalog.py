@@ -3,6 +3,7 @@
 It holds no data and reads through globs, so a client that has it open sees new artifacts.
 """
 
+import logging
 import shutil
 import tempfile
 from pathlib import Path
@@ -18,6 +19,8 @@ from netstore.storage.queries import needed_by, queries
 from netstore.storage.recipe import digest
 from netstore.storage.schema import Kind, Table, kinds, manifest_table
 
+log = logging.getLogger(__name__)
+
 # DuckDB 2's own format does not open in the older clients that R and BI tools have.
 _STORAGE_VERSION = "v1.4.0"
 
@@ -30,6 +33,21 @@ def is_current(layout: Layout) -> bool:
         )
     except FileNotFoundError:
         return False
+
+
+def refresh(layout: Layout) -> None:
+    """Write the catalog anew unless it is current."""
+    if is_current(layout):
+        return
+    with atomic.locked(layout):
+        if is_being_written(layout):
+            log.warning(
+                "%s is out of date, but a client has changes to it in a .wal file. Close that "
+                "client, and the next command renews it.",
+                layout.catalog,
+            )
+        elif not is_current(layout):
+            rebuild(layout)
 
 
 def fault(layout: Layout) -> str | None:
