@@ -13,11 +13,11 @@ import pyarrow as pa
 from netstore.errors import ConflictError, NotFoundError, StoreError
 from netstore.parameters.base import DEFAULT_STORE, STORE_VARIABLE
 from netstore.parameters.resources import ResourceParameters
-from netstore.storage import atomic, catalog, manifests, version
+from netstore.storage import atomic, catalog, integrity, manifests, version
 from netstore.storage.artifact import Artifact, find, find_unchanged, without_manifest
 from netstore.storage.commit import commit
 from netstore.storage.draft import Draft
-from netstore.storage.layout import Layout, check_name, joined_name, safe_name
+from netstore.storage.layout import Layout, check_name, check_root, joined_name, safe_name
 from netstore.storage.parquet import coded
 from netstore.storage.queries import call_of
 from netstore.storage.recipe import Recipe, digest
@@ -50,8 +50,10 @@ class Store:
 
     def __init__(self, path: str | Path | None = None, **resources: Any) -> None:
         self.path = self.default_path() if path is None else Path(path).expanduser().resolve()
+        check_root(self.path)
         self.workers = Workers.of(ResourceParameters.of(resources))
         self._layout = Layout(self.path)
+        self._verified: dict[Path, int] = {}
         if version.is_store(self._layout):
             # A copy's catalog would otherwise go on answering from the original. A store that is
             # read-only, or on a full disk, can still be read without it.
@@ -113,6 +115,10 @@ class Store:
         rows = self.query("dependants", artifact.kind, artifact.name).to_pylist()
         return [found for row in rows if (found := self.find(row["kind"], row["name"]))]
 
+    def verify(self, artifact: Artifact) -> None:
+        """Raise `StoreError` unless the artifact's files have their checksums."""
+        integrity.verify(self._layout, artifact)
+
     def sql(
         self,
         query: str,
@@ -152,6 +158,7 @@ class Store:
             arguments,
             consume,
             workers=self.workers,
+            verified=self._verified,
             pinned=[one.location for one in pinned],
             tables=tables,
         )

@@ -34,8 +34,8 @@ class Workers:
     def of(cls, asked: ResourceParameters) -> Self:
         return cls(asked.threads or available_cores(), asked.memory_bytes, asked.scheduler)
 
-    def mapper(self, label: str, *, remote: bool = False, task_bytes: float = 0) -> "Mapper":
-        """A lazy, ordered `map` for an algorithm, whose progress shows under `label`.
+    def mapper(self, label: str | None, *, remote: bool = False, task_bytes: float = 0) -> "Mapper":
+        """A lazy, ordered `map` for an algorithm, whose progress shows if it has a `label`.
 
         Only a few tasks run ahead of the consumer, so results can be streamed in bounded memory.
         Of tasks that each hold `task_bytes`, no more run at once than fit. `remote` tasks go to the
@@ -102,8 +102,8 @@ def _in_order(started: AbstractContextManager[Executor], items: Iterable[Any]) -
             yield pending.popleft().result()
 
 
-def _with_progress(results: Iterator[Any], label: str, total: int | None) -> Iterator[Any]:
-    if not sys.stderr.isatty():
+def _with_progress(results: Iterator[Any], label: str | None, total: int | None) -> Iterator[Any]:
+    if label is None or not sys.stderr.isatty():
         return results
     from rich.console import Console
     from rich.progress import track

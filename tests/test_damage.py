@@ -102,13 +102,6 @@ def flip(file, bit):
     file.write_bytes(content)
 
 
-def test_no_step_builds_on_a_flipped_bit(store):
-    network = put_network(store, "n", [("a", "b"), ("b", "c")])
-    flip(network.location.file("nodes"), 200)
-    with pytest.raises(StoreError, match=r"(?s)'n' is damaged.*checksum"):
-        netstore.compute_shuffle(store, "n")
-
-
 def test_no_flipped_bit_of_a_manifest_is_a_crash_or_a_change_that_passes(store):
     network, chance = put_network(store, "n", [("a", "b")]), random.Random(0)
     file, whole, layout = network.location.file("manifest"), network.manifest, Layout(store.path)

@@ -6,6 +6,8 @@ import pytest
 from made import put_annotation, put_network
 
 from netstore.errors import InputError, QueryError
+from netstore.storage import guard
+from netstore.storage.queries import queries
 
 COPY_IN_A_CTE = "WITH x AS (COPY (SELECT 1) TO '{}') SELECT 1"
 
@@ -155,3 +157,8 @@ def test_a_macro_called_for_each_row_never_mixes_networks(store, liver, call):
     assert sorted(together, key=str) == sorted(each[0] + each[1], key=str)
     with pytest.raises(InputError, match="alias"):
         store.sql(query.format("network"))
+
+
+def test_no_query_has_the_name_of_a_table_function():
+    """The guard lets a call of any of netstore's queries pass."""
+    assert not {name.upper() for name in queries()} & guard._table_functions()

@@ -278,3 +278,11 @@ def test_a_lab_that_shares_a_group_can_write_to_every_part(store, tmp_path):
     subprocess.run([*command, "ingest", "network", tmp_path / "e.tsv"], umask=0o002, check=True)
     needed = [one for one in store.path.rglob("*") if one.is_dir() or one.name == ".lock"]
     assert [one for one in needed if one.stat().st_mode & 0o060 != 0o060] == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "cause"), [("C:\\lab\\store", "backslash"), ("caf\udce9", "UTF-8")], ids=ascii
+)
+def test_a_path_that_duckdb_cannot_reach_is_refused(tmp_path, folder, cause):
+    with pytest.raises(ParameterError, match=cause):
+        Store(tmp_path / folder)

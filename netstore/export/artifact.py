@@ -41,6 +41,7 @@ def export_artifact(
     format = format_for(path, parameters.format, formats, replace)
     if format not in TABLE_FORMATS and (parameters.table or parameters.wide):
         raise ParameterError(f"--table and --wide do not apply to the format {format}.")
+    store.verify(artifact)
     if format in TABLE_FORMATS:
         write_file(_rows(artifact, parameters, format), path, format, replace)
     elif format == "cytoscape":

@@ -36,10 +36,12 @@ def export_store(store: Store, output: str | os.PathLike[str], *, replace: bool 
             write_file(rows.to_reader(), Path(staged, name, f"{name}.parquet"), "parquet", False)
         for kind in kinds().values():
             for name in store.names(kind.name):
-                location = store.get(kind.name, name).location
+                artifact = store.get(kind.name, name)
+                store.verify(artifact)
                 for table in kind.tables:
                     Path(staged, table).mkdir(exist_ok=True)
-                    shutil.copyfile(location.file(table), Path(staged, table, f"{name}.parquet"))
+                    copy = Path(staged, table, f"{name}.parquet")
+                    shutil.copyfile(artifact.location.file(table), copy)
         files = {file.relative_to(staged) for file in Path(staged).glob("*/*.parquet")}
         for file in files - earlier:
             if os.path.lexists(folder / file):

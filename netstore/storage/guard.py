@@ -12,6 +12,7 @@ from itertools import pairwise
 import duckdb
 
 from netstore.errors import QueryError
+from netstore.storage.queries import queries
 
 # With nothing attached and the configuration locked, these change the query's own memory alone.
 _HARMLESS_STATEMENT = re.compile(
@@ -51,6 +52,7 @@ def _refused_part(words: list[str]) -> str | None:
         return f"{verb and verb[0]} statements"
     called = {word.strip("\"'") for word, after in pairwise(words) if after == "("}
     doubtful = {name for name in called if not _HARMLESS_FUNCTION.fullmatch(name)}
+    doubtful -= {name.upper() for name in queries()}  # spares a named query the look-up
     if doubtful and (refused := doubtful & _table_functions()):
         return f"{min(refused).lower()}()"
     return None

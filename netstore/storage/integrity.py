@@ -28,7 +28,7 @@ def damage_to(layout: Layout, kind: Kind, name: str) -> list[str]:
 
 
 def verify(layout: Layout, artifact: Artifact) -> None:
-    """Raise unless its files have their checksums. DuckDB reads a flipped bit without a word."""
+    """Raise unless its files have their checksums."""
     if fault := next(_faults_of_own_files(artifact.location), None):
         if layout.locate(artifact.location.kind, artifact.name) != artifact.location:
             raise StoreError(

@@ -27,6 +27,17 @@ def check_name(name: str) -> None:
         )
 
 
+def check_root(root: Path) -> None:
+    """Refuse a folder that DuckDB cannot reach: it takes a backslash for a slash everywhere."""
+    path = root.as_posix()
+    if "\\" in path:
+        raise ParameterError(
+            f"A store's path cannot have a backslash: {path}. Separate its folders with '/'."
+        )
+    if (shown := path.encode(errors="replace").decode()) != path:
+        raise ParameterError(f"A store's path must be UTF-8 text: rename the folder in {shown}.")
+
+
 def safe_name(text: str) -> str:
     """A valid name that resembles `text`, for use as a default."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -17,22 +17,25 @@ import pyarrow as pa
 from netstore.errors import InputError, NetstoreError, QueryError, StoreError
 from netstore.storage import atomic, views
 from netstore.storage.artifact import damaged
+from netstore.storage.fetching import Arguments, rows_of
 from netstore.storage.guard import refuse_writes
 from netstore.storage.layout import PLACEHOLDER, Layout, Location
 from netstore.storage.queries import queries, words_of
+from netstore.storage.reads import START_LOG, Reads, Verified
 from netstore.storage.schema import kinds
 from netstore.storage.snapshot import Snapshot
 from netstore.workers import Workers
 
 log = logging.getLogger(__name__)
 
-Arguments: TypeAlias = Sequence[Any] | Mapping[str, Any] | None
 Result = TypeVar("Result")
 
 # A replace can take files away between listing and reading them. A query that this keeps
 # happening to makes the writers wait; one that cannot take their lock gives up in the end.
 _ATTEMPTS_WITHOUT_LOCK, _ATTEMPTS = 3, 30
-_BATCH_ROWS = 100_000
+_FAILURES = (duckdb.Error, OSError, pa.ArrowException, UnicodeDecodeError)
+# What a macro raises with error() is already written for the user.
+_FROM_A_MACRO = re.compile(r"(?s)Invalid Input Error: netstore: (.*?)(?:\n\nLINE.*)?$")
 _LISTS_THE_CATALOG = re.compile(r"(?i)\b(show|pragma|information_schema|duckdb_|sqlite_|pg_)")
 
 
@@ -43,6 +46,7 @@ def run(
     consume: Callable[[pa.RecordBatchReader], Result],
     *,
     workers: Workers,
+    verified: Verified,
     pinned: Sequence[Location] = (),
     tables: Mapping[str, pa.Table] | None = None,
 ) -> Result:
@@ -65,14 +69,19 @@ def run(
                 snapshot.prepare(connection, words)
                 for name, table in (tables or {}).items():
                     connection.register(name, table)
-                rows = connection.sql(sql, params=arguments)
-                if rows is None:
-                    raise QueryError("The last statement gives no rows. End with a SELECT.")
-                result = consume(rows.to_arrow_reader(_BATCH_ROWS))
+                reads = Reads(connection, snapshot, verified, workers)
+                try:
+                    with rows_of(connection, sql, arguments) as rows:
+                        result = consume(reads.checked(rows))
+                except _FAILURES as error:
+                    # Damage may be the cause, and DuckDB does not always say to which file.
+                    if snapshot.named_in(str(error)) is None:
+                        reads.verify(footers_too=not _FROM_A_MACRO.match(str(error)))
+                    raise
             for one in bystanders:
                 log.warning("%s", damaged(one, "This query was answered without it."))
             return result
-        except (duckdb.Error, OSError, pa.ArrowException) as error:
+        except _FAILURES as error:
             if snapshot.has_changed():
                 if attempt == _ATTEMPTS or not all(one.file("manifest").exists() for one in pinned):
                     raise StoreError(
@@ -109,7 +118,9 @@ def _connect(workers: Workers, spill: str) -> duckdb.DuckDBPyConnection:
     if workers.memory is not None:
         config["memory_limit"] = f"{workers.memory}B"
     connection = duckdb.connect(config=config)
-    return connection.execute("SET enable_progress_bar = false; SET lock_configuration = true")
+    return connection.execute(
+        f"{START_LOG}; SET enable_progress_bar = false; SET lock_configuration = true"
+    )
 
 
 @cache
@@ -125,8 +136,7 @@ def _explained(error: Exception, sql: str) -> NetstoreError:
         return StoreError(
             f"A file of the catalog is damaged. Run `netstore check --repair`.\n{error}"
         )
-    # What a macro raises with error() is already written for the user.
-    if raised := re.match(r"(?s)Invalid Input Error: netstore: (.*?)(?:\n\nLINE.*)?$", message):
+    if raised := _FROM_A_MACRO.match(message):
         return InputError(raised[1])
     if re.search(r"Can only (delete from|update) base table|is not an? table", message):
         return QueryError("SQL only reads the store. To delete a result, use `netstore remove`.")

@@ -6,6 +6,9 @@ Only the views that the SQL mentions are made, which keeps a query quick in a st
 import logging
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
@@ -14,11 +17,17 @@ from netstore.errors import StoreError
 from netstore.storage import views
 from netstore.storage.artifact import Artifact, damaged, without_manifest
 from netstore.storage.layout import Layout, Location
-from netstore.storage.manifests import read_manifests
+from netstore.storage.manifests import Manifests, read_manifests
 from netstore.storage.queries import needed_by
 from netstore.storage.schema import Kind, Table, kinds
 
 log = logging.getLogger(__name__)
+
+
+class TableFile(NamedTuple):
+    path: Path
+    location: Location
+    table: str
 
 
 class Snapshot:
@@ -37,6 +46,8 @@ class Snapshot:
         for location in {one.folder: one for one in pinned}.values():
             self._seen.setdefault(location.kind.name, []).append(location)
         self._pinned_kinds = set(self._seen)
+        self.files: list[TableFile] = []  # all that the views show
+        self._manifests: Manifests | None = None
 
     def prepare(self, connection: duckdb.DuckDBPyConnection, words: set[str]) -> None:
         """Make the tables, views and macros of these names, and all that they need."""
@@ -57,6 +68,12 @@ class Snapshot:
     def has_changed(self) -> bool:
         """Whether an artifact that was listed has since been replaced or removed."""
         return not all(one.file("manifest").exists() for one in self._locations())
+
+    def checksum(self, file: TableFile) -> str | None:
+        """The SHA-256 that its manifest records, unless that cannot be read."""
+        if (tables := self._tables_recorded.get(file.location)) is None:
+            return None
+        return next((one["sha256"] for one in tables.as_py() if one["name"] == file.table), None)
 
     def named_in(self, message: str) -> Location | None:
         return next(
@@ -79,6 +96,13 @@ class Snapshot:
                     waiting.extend((one["kind"], one["name"]) for one in inputs)
         return bool(seen) and (location.kind.name, location.name) not in seen
 
+    @cached_property
+    def _tables_recorded(self) -> dict[Location, pa.ListScalar]:
+        shown = {file.location for file in self.files}
+        hashes, decoded, _ = self._manifests or read_manifests(self._layout, shown)
+        tables = dict(zip(decoded["hash"].to_pylist(), decoded["tables"], strict=True))
+        return {location: tables[hash] for location, hash in hashes.items() if hash}
+
     def _locations(self) -> list[Location]:
         return [one for locations in self._seen.values() for one in locations]
 
@@ -92,7 +116,7 @@ class Snapshot:
 
     def _load_manifests(self, connection: duckdb.DuckDBPyConnection) -> None:
         everything = [one for kind in kinds().values() for one in self._of(kind)]
-        hashes, decoded, _ = read_manifests(self._layout, everything)
+        hashes, decoded, _ = self._manifests = read_manifests(self._layout, everything)
         for kind in kinds().keys() - self._pinned_kinds:
             self._seen[kind] = [one for one in hashes if one.kind.name == kind]
         # One bad manifest must not hide every other artifact from `list` and the macros.
@@ -117,10 +141,13 @@ class Snapshot:
         return views.table_view(table, self._files(kind, table.name, {*lost}), lost)
 
     def _files(self, kind: Kind, table: str, left_out: set[Location]) -> str | None:
-        shown = [one for one in self._of(kind) if one not in left_out]
+        shown = [
+            TableFile(one.file(table), one, table) for one in self._of(kind) if one not in left_out
+        ]
+        self.files += shown
+        files = [one.path for one in shown]
         # DuckDB takes the columns from the first file, which must not be one that can be damaged.
         placeholder = self._layout.placeholder(kind)
         if self._of(kind) and placeholder.file(table).exists():
-            shown.insert(0, placeholder)
-        paths = [views.path_literal(one.file(table)) for one in shown]
-        return f"[{', '.join(paths)}]" if paths else None
+            files.insert(0, placeholder.file(table))
+        return f"[{', '.join(map(views.path_literal, files))}]" if files else None

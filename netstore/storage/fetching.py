@@ -1,0 +1,50 @@
+"""Fetching a query's rows so that Ctrl-C stops it.
+
+Python sees no signal while DuckDB works on a batch, which for a sort or a sum is the whole query.
+So DuckDB works on another thread, and the caller waits.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+import duckdb
+import pyarrow as pa
+
+from netstore.errors import QueryError
+
+Arguments: TypeAlias = Sequence[Any] | Mapping[str, Any] | None
+Result = TypeVar("Result")
+
+_BATCH_ROWS = 100_000
+
+
+@contextmanager
+def rows_of(
+    connection: duckdb.DuckDBPyConnection, sql: str, arguments: Arguments
+) -> Iterator[pa.RecordBatchReader]:
+    """Run the statements, and give the rows of the last."""
+
+    def start() -> pa.RecordBatchReader:
+        relation = connection.sql(sql, params=arguments)
+        if relation is None:
+            raise QueryError("The last statement gives no rows. End with a SELECT.")
+        return relation.to_arrow_reader(_BATCH_ROWS)
+
+    def awaited(work: Callable[[], Result]) -> Result:
+        future = thread.submit(work)
+        try:
+            return future.result()
+        finally:
+            while not future.done():  # again and again, as a statement that starts forgets it
+                connection.interrupt()
+                wait([future], timeout=0.05)
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        while (batch := awaited(lambda: next(rows, None))) is not None:
+            yield batch
+
+    with ThreadPoolExecutor(1) as thread:
+        rows = awaited(start)
+        yield pa.RecordBatchReader.from_batches(rows.schema, batches())
