@@ -191,40 +191,82 @@ def test_eight_writers_and_two_readers_see_whole_artifacts(store):
     assert check(store) == []
 
 
-@pytest.mark.usefixtures("base")
-def test_a_full_disk_gives_a_message_and_keeps_the_old_result(store):
-    act(store, "compute", 0)
-    before = state(store)
+def with_room_for(size, store, *words):
+    """Run a command that can write no file of more than `size` bytes."""
     done = subprocess.run(
-        [
-            NETSTORE,
-            "-s",
-            store.path,
-            "compute",
-            "network",
-            "base",
-            "--top-k",
-            "200",
-            "--name",
-            "n",
-            "--replace",
-        ],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        [NETSTORE, "-s", store, *words],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert "Traceback" not in done.stderr
+    return done
+
+
+@pytest.mark.usefixtures("base")
+def test_a_moved_store_with_no_room_for_its_catalog_still_answers(store, tmp_path):
+    moved = store.path.rename(tmp_path / "moved")
+    done = with_room_for(100_000, moved, "sql", "SELECT n_genes FROM datasets", "--format", "csv")
+    assert done.stdout.split() == ["n_genes", "400"]
+    done = with_room_for(100_000, moved, "compute", "network", "base", "--top-k", "5")
+    assert done.returncode == 1 and "The catalog cannot be written" in done.stderr
+    assert not [*(moved / ".staging").iterdir()]
+    assert check(Store(moved)) == []
+
+
+@pytest.mark.usefixtures("base")
+def test_a_full_disk_gives_a_message_and_keeps_the_old_result(store):
+    act(store, "compute", 0)
+    before = state(store)
+    replace = ["compute", "network", "base", "--top-k", "200", "--name", "n", "--replace"]
+    done = with_room_for(20_000, store.path, *replace)
+    assert done.returncode == 1
     assert "Could not store network 'n'" in done.stderr
     assert state(store) == before
     assert not [*(store.path / ".staging").iterdir()]
 
 
+def test_a_plot_on_a_full_disk_names_the_cause(store, tmp_path):
+    put_network(store, "n", [("a", "b"), ("b", "c")])
+    done = with_room_for(2_000, store.path, "plot", "degree", "-o", tmp_path / "degree.pdf")
+    assert done.returncode == 1 and "File too large" in done.stderr
+    assert not [*tmp_path.glob("*.pdf")]
+
+
+def restore_ctrl_c():
+    """A shell turns it off for what it starts in the background."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@pytest.mark.parametrize("statements", ["{}", "CREATE TEMP TABLE t AS {}; FROM t"])
+def test_ctrl_c_stops_a_query_that_would_never_end(store, tmp_path, statements):
+    put_network(store, "n", [("a", "b")])
+    endless = statements.format("SELECT sum(i) FROM range(1_000_000_000_000_000) t(i)")
+    (spill := tmp_path / "spill").mkdir()
+    command = subprocess.Popen(
+        [NETSTORE, "-s", store.path, "sql", endless, "--threads", "1"],
+        env=os.environ | {"TMPDIR": str(spill)},
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=restore_ctrl_c,
+    )
+    try:
+        while not [*spill.glob("*/")] and command.poll() is None:
+            time.sleep(0.01)
+        time.sleep(1)  # from the folder for spilling to the query's start
+        command.send_signal(signal.SIGINT)
+        assert command.communicate(timeout=60)[1] == "\nAborted!\n"
+    finally:
+        command.kill()
+
+
 def test_ctrl_c_stops_without_a_traceback_or_litter(store):
     put_expression(store, "big", np.random.default_rng(0).normal(size=(30_000, 8)))
     words = [NETSTORE, "-s", store.path, "compute", "network", "big", "--min-r", "0.8"]
-    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=restore) as command:
+    with subprocess.Popen(
+        words, stderr=subprocess.PIPE, text=True, preexec_fn=restore_ctrl_c
+    ) as command:
         while not [*(store.path / ".staging").glob("*/edges")] and command.poll() is None:
             time.sleep(0.01)
         command.send_signal(signal.SIGINT)

@@ -77,20 +77,26 @@ def is_being_written(layout: Layout) -> bool:
 
 def rebuild(layout: Layout) -> None:
     """Write the catalog anew. Needs the store's lock."""
-    import duckdb
-
     _write_placeholders(layout)
-    with (
-        atomic.staged_file(layout, layout.catalog) as path,
-        duckdb.connect(config={"threads": 1}) as connection,
-    ):
-        connection.execute(
-            f"ATTACH {views.literal(str(path))} AS catalog (STORAGE_VERSION '{_STORAGE_VERSION}');"
-            "USE catalog; BEGIN"
-        )
-        connection.execute(";\n".join([*_statements(layout), "COMMIT", "CHECKPOINT"]))
+    with atomic.staged_file(layout, layout.catalog) as path:
+        _write_database(path, _statements(layout))
     with atomic.staged_file(layout, layout.catalog_stamp) as path:
         path.write_text(_stamp(layout))
+
+
+def _write_database(path: Path, statements: list[str]) -> None:
+    """Fails with `OSError`, as any other write does."""
+    import duckdb
+
+    try:
+        with duckdb.connect(config={"threads": 1}) as connection:
+            connection.execute(
+                f"ATTACH {views.literal(str(path))} AS catalog "
+                f"(STORAGE_VERSION '{_STORAGE_VERSION}'); USE catalog; BEGIN"
+            )
+            connection.execute(";\n".join([*statements, "COMMIT", "CHECKPOINT"]))
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise OSError(f"The catalog cannot be written. {error}") from error
 
 
 def _root_macro(layout: Layout) -> str:

@@ -8,7 +8,7 @@ import os
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -100,7 +100,7 @@ def drawn(draw: Callable[..., Figure]) -> Callable[..., Figure]:
                 figure.text(0.5, 0.5, label(str(reason), 130), ha="center", va="center")
             if path is not None:
                 with new_file(path, replace) as partial:
-                    _save(figure, partial, path.suffix[1:].lower(), picture.dpi)
+                    partial.write_bytes(_rendered(figure, path.suffix[1:].lower(), picture.dpi))
                 log.info("Wrote %s.", path)
         return figure
 
@@ -109,12 +109,11 @@ def drawn(draw: Callable[..., Figure]) -> Callable[..., Figure]:
 
 def as_svg(plot: Callable[..., Figure], *arguments: Any, **options: Any) -> bytes | None:
     """A plot for the page, or None if it would be empty."""
-    with _styled(), io.BytesIO() as out:
+    with _styled():
         try:
-            _save(inspect.unwrap(plot)(*arguments, **options), out, "svg", _PAGE_DPI)
+            return _rendered(inspect.unwrap(plot)(*arguments, **options), "svg", _PAGE_DPI)
         except NothingToPlot:
             return None
-        return out.getvalue()
 
 
 def _styled() -> Any:
@@ -133,12 +132,15 @@ def _checked(path: Path, replace: bool) -> Path:
     return path
 
 
-def _save(figure: Figure, target: Path | IO[bytes], format: str, dpi: int) -> None:
+def _rendered(figure: Figure, format: str, dpi: int) -> bytes:
     if engine := figure.get_layout_engine():
         # Left to savefig, laying out would cost a whole extra drawing.
         engine.execute(figure)
         figure.set_layout_engine(None)
-    figure.savefig(target, format=format, dpi=dpi, metadata=_UNDATED.get(format))
+    # Not straight to a file: on a full disk, matplotlib's PDF writer loses the cause.
+    with io.BytesIO() as out:
+        figure.savefig(out, format=format, dpi=dpi, metadata=_UNDATED.get(format))
+        return out.getvalue()
 
 
 def new_figure(title: str, height: float, *, laid_out: bool = True) -> Figure:
