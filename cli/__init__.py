@@ -10,8 +10,9 @@ def main() -> None:
     # Imports make many objects and next to no garbage, and the system frees all at the end.
     gc.set_threshold(100_000)
     from .groups import root
+    from .interrupt import stopping_on_ctrl_c
 
     try:
-        root(prog_name="netstore")
+        stopping_on_ctrl_c(lambda: root(prog_name="netstore"))
     finally:
         gc.freeze()

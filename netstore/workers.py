@@ -84,11 +84,14 @@ def single_threaded_blas() -> Iterator[None]:
 
 @contextmanager
 def _on_threads(threads: int, task: Task) -> Iterator[Executor]:
-    pool = ThreadPoolExecutor(threads)
+    pool, is_interrupted = ThreadPoolExecutor(threads), False
     try:
         yield (lambda item: pool.submit(task, item)), (lambda: threads)
+    except KeyboardInterrupt:
+        is_interrupted = True  # a task may take minutes, and its result is not wanted
+        raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=not is_interrupted, cancel_futures=True)
 
 
 def _in_order(started: AbstractContextManager[Executor], items: Iterable[Any]) -> Iterator[Any]:

@@ -284,3 +284,33 @@ def test_an_input_that_goes_or_changes_during_the_work(store, caplog):
     with pytest.raises(ConflictError, match="removed meanwhile"):
         put(store, "genes", "orphan", lambda _: store.remove("network", "gone"), [source])
     assert check(store) == []
+
+
+CTRL_C_DURING = """
+import os, signal, threading, duckdb
+from netstore.cli.interrupt import stopping_on_ctrl_c
+from netstore.workers import Workers
+
+def ctrl_c_soon():
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+def a_long_task():
+    list(Workers(2).mapper(None)(lambda _: (ctrl_c_soon(), threading.Event().wait()), [0]))
+
+def a_statement():
+    connection = duckdb.connect(config={"threads": 1})
+    ctrl_c_soon()
+    connection.execute("CREATE TABLE t AS SELECT sum(i) FROM range(1_000_000_000_000_000) t(i)")
+"""
+
+
+@pytest.mark.parametrize("work", ["a_long_task", "a_statement"])
+def test_ctrl_c_waits_for_nothing_and_ends_a_shells_loop(work):
+    done = subprocess.run(
+        [sys.executable, "-c", f"{CTRL_C_DURING}\nstopping_on_ctrl_c({work})"],
+        preexec_fn=restore_ctrl_c,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, "\nAborted!\n")
