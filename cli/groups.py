@@ -67,6 +67,12 @@ class _Root(_Lazy):
             raise failure(str(error)) from error
         except MemoryError as error:
             raise click.ClickException(f"Out of memory. {error}") from error
+        except UnicodeEncodeError as error:
+            # Python hands on the bytes of a name that it cannot decode, and a table refuses them.
+            shown = error.object[:200].encode(error.encoding, "replace").decode(error.encoding)
+            raise click.ClickException(
+                f"{shown!r} cannot be written as {error.encoding}. If it is a file, rename it."
+            ) from error
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise  # click ends quietly when the reader of a pipe has left

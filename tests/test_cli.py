@@ -118,3 +118,9 @@ def test_a_command_without_its_group_is_pointed_to(cli):
 @pytest.mark.parametrize("group", ["compute", "ingest", "plot"])
 def test_no_summary_is_cut_short_in_80_columns(cli, group):
     assert "...\n" not in cli(group, "--help").stdout.partition("Commands:")[2]
+
+
+def test_a_file_whose_name_is_not_utf8_is_named(cli, store, tmp_path):
+    (file := tmp_path / "caf\udce9.tsv").write_text("a\tb\nb\tc\n")
+    assert "'caf?.tsv' cannot be written as utf-8" in cli("ingest", "network", file, code=1).stderr
+    assert store.names("network") == []
