@@ -147,7 +147,8 @@ class Store:
     ) -> Result:
         """Like `sql`, but `consume` gets the rows in batches.
 
-        It is called afresh if a replace takes a file away meanwhile.
+        It is called afresh if a replace takes a file away meanwhile. It must neither write to the
+        store nor keep the reader.
         """
         from netstore.storage import session
 

@@ -2,9 +2,11 @@
 
 import random
 
+import duckdb
 import numpy as np
+import polars as pl
 import pytest
-from made import put_network
+from made import put, put_network
 from test_damage import flip
 
 import netstore
@@ -92,15 +94,39 @@ def test_damage_is_found_whatever_becomes_of_the_rows(store, sql):
 
 
 @pytest.mark.parametrize("folder", ["plain", "it's [a] \"störe *"])
-def test_a_query_hashes_once_the_files_that_it_takes_rows_from(tmp_path, hashed, folder):
+def test_a_query_hashes_its_own_files_once(tmp_path, hashed, folder):
     store = Store(tmp_path / folder)
     put_ring(store, "wanted")
     flip_a_weight(put_ring(store, "other"))
-    assert store.sql("SELECT count(*) AS n FROM edges")["n"].to_pylist() == [10_000]
-    assert hashed == []
-    for _ in range(2):
-        assert store.sql("FROM edges WHERE network = 'wanted'").num_rows == 5_000
+    for rows in ("edges WHERE network = 'wanted'", "_edges WHERE network = (SELECT 'wanted')"):
+        assert store.sql(f"FROM {rows}").num_rows == 5_000
     assert hashed == [("wanted", "edges")]
+
+
+@pytest.mark.parametrize("sql", ["FROM edges WHERE true", "FROM _edges WHERE network = 'n'"])
+def test_a_footer_that_would_hide_rows_is_found(store, sql):
+    file = put_ring(store, "n").location.file("edges")
+    content = file.read_bytes()
+    footer = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+    file.write_bytes(content[:footer] + content[footer:].replace(b"g0", b"h0"))
+    assert duckdb.sql(f"FROM '{file}' WHERE gene_a = 'g1'").fetchall() == []
+    with pytest.raises(StoreError, match="'n' is damaged"):
+        store.sql(f"{sql} AND gene_a = 'g1'")
+
+
+def test_a_namesake_of_another_kind_does_not_bring_damage_in(store, caplog):
+    other = put_ring(store, "other", 20)
+    put_ring(store, "n", 20)
+    put(store, "statistics", "n", lambda _: None, [other])
+    flip(other.location.file("edges"), 200)
+    assert store.sql("FROM _edges WHERE network = (SELECT 'n')").num_rows == 20
+    assert "'other' is damaged" in caplog.text
+
+
+def test_damage_keeps_its_name_through_another_library(store):
+    flip_a_weight(put_ring(store, "n"))
+    with pytest.raises(StoreError, match="'n' is damaged"):
+        store.stream("FROM edges", pl.DataFrame)
 
 
 def test_a_mistyped_name_is_not_taken_for_damage(store):
@@ -111,7 +137,7 @@ def test_a_mistyped_name_is_not_taken_for_damage(store):
 
 def test_rows_that_cannot_be_verified_are_not_given(store):
     put_ring(store, "n", 20).location.file("manifest").write_bytes(b"junk")
-    with pytest.raises(StoreError, match="'n' is damaged"):
+    with pytest.raises(StoreError, match=r"(?s)'n' is damaged.*manifest is unreadable"):
         store.sql("FROM edges")
 
 

@@ -162,3 +162,9 @@ def test_a_macro_called_for_each_row_never_mixes_networks(store, liver, call):
 def test_no_query_has_the_name_of_a_table_function():
     """The guard lets a call of any of netstore's queries pass."""
     assert not {name.upper() for name in queries()} & guard._table_functions()
+
+
+def test_a_consumer_may_stop_before_an_endless_query_does(store, liver):
+    endless = "FROM range(400_000_000_000_000) t(i) WHERE i < 350_000 OR hash(i) = 7"
+    for _ in range(10):
+        assert store.stream(endless, lambda rows: rows.read_next_batch())["i"][0].as_py() == 0

@@ -47,4 +47,7 @@ def rows_of(
 
     with ThreadPoolExecutor(1) as thread:
         rows = awaited(start)
-        yield pa.RecordBatchReader.from_batches(rows.schema, batches())
+        try:
+            yield pa.RecordBatchReader.from_batches(rows.schema, batches())
+        finally:
+            connection.interrupt()  # or closing it would wait for rows that nobody wants

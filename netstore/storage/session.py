@@ -57,7 +57,7 @@ def run(
     words = _all_names() if _LISTS_THE_CATALOG.search(sql) else words_of(sql)
     attempt, bystanders = 1, set[Location]()
     while True:
-        snapshot = Snapshot(layout, pinned, bystanders)
+        snapshot = Snapshot(layout, pinned, _names_in(sql, arguments), bystanders)
         needs_lock = attempt > _ATTEMPTS_WITHOUT_LOCK and atomic.can_lock(layout)
         try:
             with (
@@ -72,11 +72,11 @@ def run(
                 reads = Reads(connection, snapshot, verified, workers)
                 try:
                     with rows_of(connection, sql, arguments) as rows:
-                        result = consume(reads.checked(rows))
+                        result = reads.hand_on(rows, consume)
                 except _FAILURES as error:
                     # Damage may be the cause, and DuckDB does not always say to which file.
                     if snapshot.named_in(str(error)) is None:
-                        reads.verify(footers_too=not _FROM_A_MACRO.match(str(error)))
+                        reads.verify(glanced_too=not _FROM_A_MACRO.match(str(error)))
                     raise
             for one in bystanders:
                 log.warning("%s", damaged(one, "This query was answered without it."))
@@ -90,9 +90,7 @@ def run(
                 attempt += 1
             elif (culprit := snapshot.named_in(str(error))) is None:
                 raise _explained(error, sql) from None
-            elif culprit in bystanders or not snapshot.is_bystander(
-                culprit, _names_in(sql, arguments) | {one.name for one in pinned}
-            ):
+            elif culprit in bystanders or not snapshot.is_bystander(culprit):
                 raise damaged(culprit, error) from None
             else:
                 bystanders.add(culprit)

@@ -4,7 +4,7 @@ Only the views that the SQL mentions are made, which keeps a query quick in a st
 """
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +13,9 @@ from typing import NamedTuple
 import duckdb
 import pyarrow as pa
 
-from netstore.errors import StoreError
+from netstore.errors import NotFoundError, StoreError
 from netstore.storage import views
-from netstore.storage.artifact import Artifact, damaged, without_manifest
+from netstore.storage.artifact import Artifact, damaged, find, without_manifest
 from netstore.storage.layout import Layout, Location
 from netstore.storage.manifests import Manifests, read_manifests
 from netstore.storage.queries import needed_by
@@ -33,15 +33,17 @@ class TableFile(NamedTuple):
 class Snapshot:
     """Lists each kind's folder once, so that all its tables show the same revisions.
 
-    The `bystanders` are damaged artifacts that the query is not about. They are left out of the
-    twin views, which open every artifact's file to find the few that a macro needs.
+    `names` are the query's words that may name artifacts. The `bystanders` are damaged artifacts
+    that it is not about. They are left out of the twin views, which open every artifact's file to
+    find the few that a macro needs.
     """
 
     def __init__(
-        self, layout: Layout, pinned: Sequence[Location], bystanders: set[Location]
+        self, layout: Layout, pinned: Sequence[Location], names: set[str], bystanders: set[Location]
     ) -> None:
         self._layout = layout
-        self._bystanders = bystanders
+        self._pinned, self._names, self._bystanders = pinned, names, bystanders
+        self._twinned: set[str] = set()
         self._seen: dict[str, list[Location]] = {}
         for location in {one.folder: one for one in pinned}.values():
             self._seen.setdefault(location.kind.name, []).append(location)
@@ -62,6 +64,7 @@ class Snapshot:
                 if views.twin_name(table) in words:
                     files = self._files(kind, table.name, self._bystanders)
                     connection.execute(views.twin_view(table, files))
+                    self._twinned.add(table.name)
         for query in needed:
             connection.execute(query.statement)
 
@@ -80,21 +83,32 @@ class Snapshot:
             (one for one in self._locations() if f"{one.revision}.parquet" in message), None
         )
 
-    def is_bystander(self, location: Location, names: Collection[str]) -> bool:
-        """Whether these names are of other artifacts, which were not made from this one.
+    def is_bystander(self, location: Location) -> bool:
+        """Whether the query names other artifacts, which were not made from this one.
 
         A query that names no artifact is about all of them.
         """
-        everything = (one for kind in kinds().values() for one in self._of(kind))
-        known = {(one.kind.name, one.name): one for one in everything}
-        waiting, seen = [key for key in known if key[1] in names], set()
+        return bool(self._subjects) and (location.kind.name, location.name) not in self._subjects
+
+    def can_do_without(self, file: TableFile) -> bool:
+        """Whether a twin view would leave this file out if it were damaged."""
+        return file.table in self._twinned and self.is_bystander(file.location)
+
+    @cached_property
+    def _subjects(self) -> set[tuple[str, str]]:
+        """The kind and name of what the query names, and of all that those were made from."""
+        # Results of many kinds share a name, so only the kinds that the query reads count.
+        named = (file.location for file in self.files if file.location.name in self._names)
+        waiting, seen = [*named, *self._pinned], set()
         while waiting:
-            if (key := waiting.pop()) in known and key not in seen:
+            one = waiting.pop()
+            if (key := (one.kind.name, one.name)) not in seen:
                 seen.add(key)
-                with suppress(StoreError):
-                    inputs = Artifact(known[key]).manifest["inputs"]
-                    waiting.extend((one["kind"], one["name"]) for one in inputs)
-        return bool(seen) and (location.kind.name, location.name) not in seen
+                with suppress(StoreError, NotFoundError):
+                    for record in Artifact(one).manifest["inputs"]:
+                        if found := find(self._layout, record["kind"], record["name"]):
+                            waiting.append(found.location)
+        return seen
 
     @cached_property
     def _tables_recorded(self) -> dict[Location, pa.ListScalar]:
