@@ -120,7 +120,16 @@ def test_no_summary_is_cut_short_in_80_columns(cli, group):
     assert "...\n" not in cli(group, "--help").stdout.partition("Commands:")[2]
 
 
-def test_a_file_whose_name_is_not_utf8_is_named(cli, store, tmp_path):
+def test_a_file_whose_name_is_not_utf8_is_named(store, tmp_path):
     (file := tmp_path / "caf\udce9.tsv").write_text("a\tb\nb\tc\n")
-    assert "'caf?.tsv' cannot be written as utf-8" in cli("ingest", "network", file, code=1).stderr
+    words = [
+        Path(sys.executable).with_name("netstore"),
+        "-s",
+        store.path,
+        "ingest",
+        "network",
+        file,
+    ]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert done.stderr.splitlines()[-1].startswith("Error: 'caf?.tsv' cannot be written as utf-8")
     assert store.names("network") == []
