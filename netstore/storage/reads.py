@@ -1,6 +1,6 @@
 """Verifying the files that a query reads, as DuckDB reads a flipped bit without a word.
 
-DuckDB's log tells which those are, so a query pays for no file that it skips.
+DuckDB's log tells which those are, so a query pays for no file that it does not open.
 """
 
 import re
