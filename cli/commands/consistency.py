@@ -27,8 +27,8 @@ def consistency(store: "Store", dataset: str, **options: Any) -> None:
     """Choose a method and a cut-off from the data alone.
 
     Splits the samples in two, builds each candidate's network from both halves, and recommends
-    the one whose halves agree best. --method, --density, --min-r, --top-k and --node-metric can
-    each be given several times.
+    the one whose halves agree best; a whitened one goes before plain correlations. --method,
+    --density, --min-r, --top-k and --node-metric can each be given several times.
     """
     from netstore.compute.consistency import compute_consistency
 

@@ -30,13 +30,20 @@ def recommend(store: Store, study: str | Artifact) -> Recommendation:
             f"data. The nearest is {nearest['candidate']} ({_against_null(nearest)}). The data may "
             "have too few samples, or no co-expression.",
         )
+    ahead = [row for row in rows if row["beats_null"] and row["score"] > best["score"] + 1e-9]
     lines = [
         f"Recommended: {best['candidate']}."
         + (" That is the default network." if best["is_default"] else ""),
         f"Its halves agree with {_against_null(best)}, and {best['coverage']:.0%} of the genes "
-        "have an edge" + (": the best balance of the two." if len(rows) > 1 else "."),
+        "have an edge" + (": the best balance of the two." if rows[1:] and not ahead else "."),
     ]
-    if len(rows) > 1 and (second := rows[1])["beats_null"]:
+    if ahead:
+        lines.append(
+            f"Of the plain correlations, {ahead[0]['candidate']} does best, with "
+            f"{_against_null(ahead[0])}. They repeat the few strongest patterns, such as batch, "
+            "and so score higher while they tell less of function."
+        )
+    elif len(rows) > 1 and (second := rows[1])["beats_null"]:
         close = -second["difference"] <= (second["difference_sd"] or 0)
         lines.append(
             f"Next is {second['candidate']}, whose score is {abs(second['difference']):.3f} lower"
@@ -44,8 +51,7 @@ def recommend(store: Store, study: str | Artifact) -> Recommendation:
         )
     lines += [
         f"The default network ({row['candidate']}) is number {row['rank']} of {len(rows)}, with "
-        f"{_against_null(row)}. It is chosen for recovering known functions, which this test "
-        "does not measure."
+        f"{_against_null(row)}."
         for row in rows[1:]
         if row["is_default"]
     ]

@@ -4,6 +4,8 @@
 -- must hold for the null's own splits too: one with an outlier in both halves agrees more by chance.
 -- score = (mean - null_mean) x coverage - edge_density, so that neither a network of a few genes
 -- nor a dense one wins for being so. difference is the score less the best one's, paired by split.
+-- Plain correlations owe much of their score to the few strongest patterns, which whitening damps
+-- on purpose. So they rank after the others, once a whitened candidate beats the null.
 --
 --   SELECT candidate, rank, mean, sd, coverage, score, recommended FROM consistency_summary
 CREATE VIEW consistency_summary AS
@@ -53,13 +55,22 @@ means AS (
     FROM scored
     GROUP BY study, candidate, null_mean, null_sd
 ),
+described AS (
+    SELECT
+        *,
+        -- A Python function has no sign, and is neither.
+        sign IS NOT NULL AND method LIKE 'whitened-%' AS is_whitened,
+        sign IS NOT NULL AND NOT is_whitened
+            AND bool_or(is_whitened AND beats_null) OVER (PARTITION BY study) AS yields
+    FROM means JOIN _consistency_candidates USING (study, candidate)
+),
 ranked AS (
     SELECT
         *,
         row_number() OVER (
-            PARTITION BY study ORDER BY beats_null DESC, round(score, 12) DESC, position
+            PARTITION BY study ORDER BY beats_null DESC, yields, round(score, 12) DESC, position
         ) AS rank
-    FROM means JOIN _consistency_candidates USING (study, candidate)
+    FROM described
 ),
 best AS (
     SELECT study, repeat, split_score AS best_score

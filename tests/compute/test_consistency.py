@@ -202,6 +202,27 @@ def test_the_default_network_is_a_default_candidate_and_is_named(store, cli):
     assert compute_network(store, from_study="alone", name="built").summary["method"] == default
 
 
+def test_a_batch_does_not_make_it_recommend_plain_correlations(store):
+    rng, module = np.random.default_rng(0), np.arange(200) // 10
+    values = rng.normal(size=(200, 60)) + rng.normal(size=(20, 60))[module]
+    values += np.outer(rng.exponential(1.5, 200), np.resize([-1, 1], 60))
+    dataset = put_expression(store, "x", values)
+    study = compute_consistency(store, dataset, repeats=3, null_repeats=5)
+    best, plain, *_ = store.sql("FROM consistency_summary").to_pylist()
+    assert best["is_default"] and best["recommended"] and plain["score"] > best["score"]
+    assert f"plain correlations, {plain['candidate']} does best" in recommend(store, study).reason
+
+    def true_pairs(**settings):
+        edges = compute_network(store, dataset, **settings).table("edges")
+        a, b = (
+            [int(gene[1:]) // 10 for gene in edges[end].to_pylist()] for end in ("gene_a", "gene_b")
+        )
+        return np.equal(a, b).sum()
+
+    chosen = {"method": plain["method"], "density": plain["density"]}
+    assert true_pairs(from_study=study, name="advised") > 2 * true_pairs(**chosen)
+
+
 @pytest.mark.parametrize(
     ("samples", "settings", "message"),
     [

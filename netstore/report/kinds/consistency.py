@@ -31,12 +31,14 @@ def finding(store: Store, result: Artifact) -> str:
             "none gives halves of the samples that agree clearly more than on permuted data."
         )
     text += (
-        f"the best balance of repeatable edges and coverage is “{best['candidate']}”"
+        f"the one to use is “{best['candidate']}”"
         f"{', the default' if best['is_default'] else ''}. Built that way, networks from two "
         f"halves of the samples agree with an adjusted Jaccard index of {best['mean']:.2f}, "
         f"against {best['null_mean']:z.2f} on permuted data (1 is identical), and "
         f"{best['coverage']:.0%} of the genes have an edge."
     )
+    if any(row["beats_null"] and row["score"] > best["score"] + 1e-9 for row in rows):
+        text += " Plain correlations score higher, as they repeat the few strongest patterns."
     return text + "".join(
         f" Built the default way, “{row['candidate']}”, they agree with {row['mean']:z.2f}, "
         f"against {row['null_mean']:z.2f}, and {row['coverage']:.0%} have an edge."
