@@ -23,7 +23,7 @@ CREATE TABLE differential_edges (
     r_1 FLOAT,
     r_2 FLOAT,
     z DOUBLE,        -- Fisher's; positive where r_1 is the higher
-    p_value DOUBLE,  -- from the normal distribution, whatever the test
+    p_value DOUBLE,  -- by the test: the share of pairs that differ as much by chance
     fdr DOUBLE       -- by the test; the family is all pairs of genes
 );
 

@@ -33,7 +33,9 @@ log = logging.getLogger(__name__)
 
 _TRUSTED_SAMPLES = 30
 
-Passed = Iterator[tuple[DifferingPairs, Floats]]
+# Pairs, with their p-values and FDR.
+Tested = tuple[DifferingPairs, Floats, Floats]
+Passed = Iterator[Tested]
 
 
 @public
@@ -124,7 +126,8 @@ def _by_permutation(
     if not parameters.min_difference:
         _refuse_above(count, parameters)
     for pairs in _large_enough(measure, floor, parameters, mapper):
-        yield _within(pairs, cutoffs.fdr[step_of(pairs.strength)], max_fdr)
+        steps = step_of(pairs.strength)
+        yield _within(pairs, cutoffs.p_value[steps], cutoffs.fdr[steps], max_fdr)
 
 
 def _by_fisher(
@@ -135,8 +138,9 @@ def _by_fisher(
         return
     strips = _large_enough(measure, measure.test().floor(bound), parameters, mapper)
     pairs = DifferingPairs(*map(np.concatenate, zip(*strips, strict=True)))
-    fdr = edge_fdr(measure, Edges(pairs.a, pairs.b, pairs.z, normal_p(pairs.z)), mapper)
-    yield _within(pairs, fdr, parameters.max_fdr)
+    p_value = normal_p(pairs.z)
+    fdr = edge_fdr(measure, Edges(pairs.a, pairs.b, pairs.z, p_value), mapper)
+    yield _within(pairs, p_value, fdr, parameters.max_fdr)
 
 
 def _large_enough(
@@ -149,9 +153,9 @@ def _large_enough(
         yield pairs.take(kept)
 
 
-def _within(pairs: DifferingPairs, fdr: Floats, max_fdr: float) -> tuple[DifferingPairs, Floats]:
+def _within(pairs: DifferingPairs, p_value: Floats, fdr: Floats, max_fdr: float) -> Tested:
     kept = fdr <= max_fdr
-    return pairs.take(kept), fdr[kept]
+    return pairs.take(kept), p_value[kept], fdr[kept]
 
 
 def _refuse_above(count: int, parameters: DifferentialParameters) -> None:
@@ -164,9 +168,9 @@ def _refuse_above(count: int, parameters: DifferentialParameters) -> None:
 
 def _write_edges(draft: Draft, genes: list[str], passed: Passed) -> Integers:
     names, degree = pa.array(genes, pa.string()), np.zeros(len(genes), np.int64)
-    for (a, b, r_1, r_2, z, _), fdr in passed:
+    for (a, b, r_1, r_2, z, _), p_value, fdr in passed:
         ends = {"gene_a": coded(names, a), "gene_b": coded(names, b)}
-        figures = {"r_1": r_1, "r_2": r_2, "z": z, "p_value": normal_p(z), "fdr": fdr}
+        figures = {"r_1": r_1, "r_2": r_2, "z": z, "p_value": p_value, "fdr": fdr}
         draft.write("differential_edges", ends | figures)
         degree += np.bincount(a, minlength=len(genes)) + np.bincount(b, minlength=len(genes))
     return degree

@@ -119,11 +119,20 @@ def test_permutation_fdr_equals_counting_every_pair_of_every_permutation(method)
         return map(cloudpickle.loads(cloudpickle.dumps(task)), items)
 
     for mapper in (map, remote):
-        found = permuted_cutoffs(
-            DifferenceMeasure(groups, method), relabelling, 30, 0.2, mapper
-        ).fdr[:1200]
-        np.testing.assert_allclose(found, np.where(fdr <= 0.2, fdr, np.inf))
+        found = permuted_cutoffs(DifferenceMeasure(groups, method), relabelling, 30, 0.2, mapper)
+        np.testing.assert_allclose(found.fdr[:1200], np.where(fdr <= 0.2, fdr, np.inf))
+        np.testing.assert_allclose(found.p_value[:1200][fdr <= 0.2], expected[fdr <= 0.2] / 496)
     assert (fdr < 0.05).any()
+
+
+def test_stored_p_values_allow_for_heavy_tails_and_give_the_fdr(store):
+    spread = np.exp(0.5 * np.random.default_rng(0).normal(size=60))
+    put_groups(store, *(values * spread for values in broken_module()))
+    edges = compute_differential(store, "x", by="state", method="pearson", max_fdr=0.2)
+    z, p, fdr = (edges.table("differential_edges")[n].to_numpy() for n in ("z", "p_value", "fdr"))
+    assert len(p) > 20 and (p > 3 * 2 * stats.norm.sf(abs(z))).all()
+    among_all = stats.false_discovery_control(np.pad(p, (0, 780 - len(p)), constant_values=1))
+    np.testing.assert_allclose(fdr, among_all[: len(p)])
 
 
 def test_a_broken_module_is_found_despite_shifted_means_and_gaps(store, tmp_path):

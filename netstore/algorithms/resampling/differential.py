@@ -188,9 +188,12 @@ def judged_by_permutation(groups: SampleGroups, relabelling: Relabelling) -> Dif
 
 
 class CutOffs(NamedTuple):
-    """For each step of strength: the pairs that reach it, and the least FDR that they pass at."""
+    """For each step of strength: the pairs that reach it, the share of all pairs that do so by
+    chance, and the least FDR that they pass at. The share holds only from the loosest that passes.
+    """
 
     pairs: Integers
+    p_value: Floats
     fdr: Floats
 
     def loosest(self, max_fdr: float) -> tuple[float, int]:
@@ -222,8 +225,11 @@ def permuted_cutoffs(
     observed[:first] = 0
     by_chance = observed.copy()
 
+    def expected() -> Floats:
+        return np.maximum(by_chance / (permutations + 1), by_theory)
+
     def estimate() -> Floats:
-        fdr = ratio(np.maximum(by_chance / (permutations + 1), by_theory), observed)
+        fdr = ratio(expected(), observed)
         return np.where(fdr <= max_fdr, fdr, np.inf)
 
     def null_counts(permutation: int) -> Integers:
@@ -238,7 +244,9 @@ def permuted_cutoffs(
             if not (still_open := np.isfinite(estimate())).any():
                 break
             open_steps = still_open
-    return CutOffs(observed, np.minimum.accumulate(estimate()))
+    return CutOffs(
+        observed, expected() / count_pairs(measure.size), np.minimum.accumulate(estimate())
+    )
 
 
 def differences(
