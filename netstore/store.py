@@ -32,8 +32,15 @@ from netstore.storage import (
 from netstore.storage.artifact import Artifact, find, find_unchanged
 from netstore.storage.commit import commit
 from netstore.storage.draft import Draft
-from netstore.storage.layout import StoreLayout, check_name, check_root, joined_name, safe_name
-from netstore.storage.matrix import read_expression
+from netstore.storage.layout import (
+    Location,
+    StoreLayout,
+    check_name,
+    check_root,
+    joined_name,
+    safe_name,
+)
+from netstore.storage.manifests import Manifests
 from netstore.storage.parquet import coded
 from netstore.storage.queries import call_of
 from netstore.storage.recipe import Recipe, digest
@@ -69,7 +76,7 @@ class _Access:
 
     layout: StoreLayout
     workers: Workers
-    verified: dict[Path, tuple[int, int]] = field(default_factory=dict)
+    verified: dict[str, tuple[int, int]] = field(default_factory=dict)
     is_quiet: bool = False
     # What gives the rows of `sql`, in a store that is `answered_by` it.
     answer: Callable[..., pa.Table] | None = None
@@ -163,6 +170,8 @@ class Store:
 
     def matrix(self, dataset: str | Artifact) -> Expression:
         """A data set's values, with its traits and all else that is stored about it."""
+        from netstore.storage.matrix import read_expression
+
         source = self.get("expression", dataset)
         self.verify(source)
         self.warn_if_stale([source])
@@ -197,14 +206,18 @@ class Store:
 
     def warn_if_stale(self, artifacts: Iterable[str | Artifact]) -> None:
         """Name those of them that are stale, for a caller that passes on their rows."""
-        if self._access.is_quiet:
-            return
         # An artifact is taken as it is: its rows may have been read just before a replace.
         meant = (
             [given] if isinstance(given, Artifact) else self.named(given) for given in artifacts
         )
-        locations = dict.fromkeys(artifact.location for matches in meant for artifact in matches)
-        if stale := stale_among(self._layout, locations):
+        self._warn_if_stale(artifact.location for matches in meant for artifact in matches)
+
+    def _warn_if_stale(
+        self, locations: Iterable[Location], manifests: Manifests | None = None
+    ) -> None:
+        if self._access.is_quiet:
+            return
+        if stale := stale_among(self._layout, dict.fromkeys(locations), manifests):
             log.warning(
                 "Stale, as an input has since been replaced: %s. `netstore list` marks what to "
                 "compute again with --replace.",
@@ -287,6 +300,7 @@ class Store:
         self.require()
         session.check_call(query, arguments, consume, tables)
         pinned = pinned if isinstance(pinned, list | tuple) else [pinned]  # type: ignore[list-item]
+        manifests = Manifests(self._layout)
         result, read = session.run(
             self._layout,
             query,
@@ -294,11 +308,12 @@ class Store:
             consume,
             workers=self.workers,
             verified=self._access.verified,
+            manifests=manifests,
             pinned=[lookup.only(self.named(given)).location for given in pinned],
             tables=tables,
         )
         if not pinned:
-            self.warn_if_stale(map(Artifact, read))
+            self._warn_if_stale(read, manifests)
         return result
 
     def standing(self, held: Collection[str] = ()) -> "StandingSession":

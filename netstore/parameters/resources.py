@@ -11,6 +11,8 @@ from netstore.parameters.base import Parameters, setting
 
 _SIZE = re.compile(r"(?i)\s*(\d+\.?\d*)\s*([MGT])(i?)B?\s*")
 _LEAST_MEMORY = 256 * 10**6
+# For none, a cgroup of version 1 has about 2**63.
+_NO_LIMIT = 2**62
 
 
 _HELD_BYTES = 512 * 2**20
@@ -36,7 +38,7 @@ def physical_memory() -> int:
 def default_memory() -> int | None:
     """Half of a job's or container's limit, if it has one: what is loaded whole needs the rest."""
     limit = cgroups.memory_limit()
-    if limit == math.inf or limit >= physical_memory():
+    if limit >= _NO_LIMIT or limit >= physical_memory():
         return None
     return max(int(limit) // 2, _LEAST_MEMORY)
 

@@ -2,15 +2,16 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from netstore.storage.schema import kinds
 
 
 def amended_traits(dataset: str, samples: pa.ChunkedArray, sheet: pa.Table) -> pa.Table:
     """The table `traits` for these samples, from `sheet_traits`, which lists each trait in turn."""
+    import pyarrow.compute as pc
+
     schema = kinds()["expression"].tables["traits"].arrow
-    known = pc.unique(sheet["sample"])
+    known = sheet["sample"].unique()
     rows = pc.index_in(samples, known)
     parts = [schema.empty_table()]
     for start in range(0, len(sheet), max(len(known), 1)):

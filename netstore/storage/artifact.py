@@ -244,6 +244,13 @@ def find(layout: StoreLayout, kind: str, name: str) -> Artifact | None:
     return None if location is None else Artifact(location)
 
 
+def with_manifest(location: Location, manifest: dict[str, Any]) -> Artifact:
+    """The artifact there, whose manifest has already been read."""
+    artifact = Artifact(location)
+    vars(artifact)["_whole_manifest"] = manifest
+    return artifact
+
+
 def find_unchanged(layout: StoreLayout, record: dict[str, str]) -> Artifact | None:
     """The input that a manifest records, unless it has since been replaced or removed."""
     stored = find(layout, record["kind"], record["name"])

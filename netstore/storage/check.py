@@ -6,6 +6,7 @@ from typing import NamedTuple
 from netstore.errors import StoreError
 from netstore.public import public
 from netstore.storage import atomic, catalog, integrity, manifests, staging, version
+from netstore.storage.artifact import with_manifest
 from netstore.storage.layout import StoreLayout
 from netstore.storage.schema import Kind, kinds
 from netstore.storage.used_traits import changed_traits, in_words
@@ -61,7 +62,7 @@ def check(store: Store, *, repair: bool = False) -> list[Problem]:
     if fault := catalog.fault(layout):
         problems.append(Problem("catalog", fault))
     whole = [key for key in everything if (key[0].name, key[1]) not in damaged]
-    return problems + _broken_lineage(store, whole, damaged)
+    return problems + _broken_lineage(store, layout, whole, damaged)
 
 
 def _what_can_be_checked(layout: StoreLayout) -> list[tuple[Kind, str]]:
@@ -99,10 +100,13 @@ def _repair(layout: StoreLayout, damaged: list[tuple[Kind, str]]) -> None:
 
 
 def _broken_lineage(
-    store: Store, whole: list[tuple[Kind, str]], damaged: set[tuple[str, str]]
+    store: Store, layout: StoreLayout, whole: list[tuple[Kind, str]], damaged: set[tuple[str, str]]
 ) -> list[Problem]:
     problems = []
-    for artifact in filter(None, (store.find(kind.name, name) for kind, name in whole)):
+    found = manifests.Manifests(layout).at(filter(None, (layout.locate(*key) for key in whole)))
+    for artifact in (
+        with_manifest(place, manifest) for place, manifest in found.items() if manifest
+    ):
         for record in artifact.manifest["inputs"]:
             source = f"{record['kind']} {record['name']!r}"
             stored = store.find(record["kind"], record["name"])

@@ -27,6 +27,11 @@ _HARMLESS_FUNCTION = re.compile(
     r"(READ|PARQUET|PRAGMA|DUCKDB(?!_EXTERNAL_RESOURCE))_\w+|GENERATE_SERIES|GLOB|JSON_EACH"
     r"|JSON_TREE|QUERY_TABLE|RANGE|REPEAT|REPEAT_ROW|SNIFF_CSV|SUMMARY|UNNEST"
 )
+# What most often stands before a bracket, and names no table function. Listing those takes 30 ms.
+_NO_FUNCTION = re.compile(
+    r"\W?|AND|AS|EXISTS|FILTER|FROM|IN|JOIN|MATERIALIZED|NOT|ON|OR|OVER|SELECT|USING|WHERE"
+    r"|ABS|AVG|CAST|COALESCE|COUNT|LIST|MAX|MEDIAN|MIN|ROUND|SUM"
+)
 _BEFORE_THE_VERB = re.compile(r"(?:EXPLAIN |ANALY[SZ]E |FORMAT \w+ |[(),] )*")
 _TOKEN = re.compile(rb"""\w+|"\w+"|'\w+'|.""")
 # An expression that can be read neither as a table nor as a statement.
@@ -89,7 +94,11 @@ def _refused_part(connection: duckdb.DuckDBPyConnection, statement: str) -> str 
 
 
 def _is_forbidden(name: str) -> bool:
-    if _HARMLESS_FUNCTION.fullmatch(name) or name.lower() in queries():  # spares the look-up
+    if (
+        _HARMLESS_FUNCTION.fullmatch(name)
+        or _NO_FUNCTION.fullmatch(name)
+        or name.lower() in queries()
+    ):
         return False
     return name in _table_functions()
 

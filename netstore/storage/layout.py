@@ -88,12 +88,20 @@ class Location:
     kind: Kind = field(compare=False)
     name: str
     revision: str
-    folder: Path
+    # As text with `/`, since Path objects cost too much in a large store.
+    folder_text: str
     # The store as it was seen when this was found, which a run may have a private layer of.
     layout: "StoreLayout" = field(compare=False)
 
+    @property
+    def folder(self) -> Path:
+        return Path(self.folder_text)
+
     def file(self, table: str) -> Path:
-        return self.folder / file_name(table, self.revision)
+        return Path(self.file_text(table))
+
+    def file_text(self, table: str) -> str:
+        return f"{self.folder_text}/{file_name(table, self.revision)}"
 
 
 @dataclass(frozen=True)
@@ -153,7 +161,7 @@ class StoreLayout:
         return self.trash / kind.folder
 
     def placeholder(self, kind: Kind) -> Location:
-        return Location(kind, PLACEHOLDER, "0", self.live(kind) / PLACEHOLDER, self)
+        return Location(kind, PLACEHOLDER, "0", (self.live(kind) / PLACEHOLDER).as_posix(), self)
 
     def new_staging_folder(self) -> Path:
         # Not mkdtemp: its mode 0700 would hide the artifact from the rest of the lab.
@@ -197,12 +205,12 @@ class StoreLayout:
 
     def locate(self, kind: Kind, name: str) -> Location | None:
         """The current revision of an artifact, if there is one."""
-        parents = (parent for parent in self.search_order(kind) if _is_spelled_so(parent, name))
+        parents = (parent for parent in _parents(self, kind) if _is_spelled_so(parent, name))
         return _first_in(self, parents, kind, name) if _NAME.fullmatch(name) else None
 
     def locate_all(self, kind: Kind) -> dict[str, Location | None]:
         """Each artifact of a kind by name; None for a folder that shows no manifest."""
-        parents = self.search_order(kind)
+        parents = _parents(self, kind)
         located = {name: _first_in(self, parents, kind, name) for name in self.names(kind)}
         live = self.live(kind)
         return {name: place for name, place in located.items() if place or (live / name).exists()}
@@ -213,28 +221,32 @@ class StoreLayout:
         return (self.held / kind.folder, *shared) if self.held else shared
 
 
-def _is_spelled_so(parent: Path, name: str) -> bool:
+def _parents(layout: StoreLayout, kind: Kind) -> list[str]:
+    return [parent.as_posix() for parent in layout.search_order(kind)]
+
+
+def _is_spelled_so(parent: str, name: str) -> bool:
     """False where macOS or Windows would open `liver` for `Liver`. Elsewhere nothing is listed."""
     return not os.path.lexists(f"{parent}/{name.swapcase()}") or name in entries(parent)
 
 
 def _first_in(
-    layout: StoreLayout, parents: Iterable[Path], kind: Kind, name: str
+    layout: StoreLayout, parents: Iterable[str], kind: Kind, name: str
 ) -> Location | None:
     for parent in parents:
-        folder = parent / name
+        folder = f"{parent}/{name}"
         manifests = [*filter(None, map(_MANIFEST.fullmatch, entries(folder)))]
         if len(manifests) > 1:  # a backup that was copied over an older one
-            manifests.sort(key=lambda match: (folder / match[0]).stat().st_mtime_ns)
+            manifests.sort(key=lambda match: Path(folder, match[0]).stat().st_mtime_ns)
         if manifests:
             return Location(kind, name, manifests[-1][1], folder, layout)
     return None
 
 
-def entries(folder: Path) -> list[str]:
+def entries(folder: Path | str) -> list[str]:
     """The names in a folder, but for a desktop's files; none if it is not there, or closed."""
     try:
-        names = os.listdir(folder)  # noqa: PTH208 (Path objects cost too much in a large store)
+        names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return []
     return [name for name in names if not is_desktop_file(name)]

@@ -1,4 +1,4 @@
-"""All manifests as one table, quickly in a store of thousands of artifacts.
+"""Many manifests at once, quickly in a store of thousands of artifacts.
 
 Decoding a Parquet file costs ten times more than hashing a manifest. So an index keeps decoded
 manifests by the hash of their bytes: it can be incomplete, but never wrong, and may be deleted.
@@ -8,7 +8,8 @@ import hashlib
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,65 +19,73 @@ from netstore.storage.artifact import UNREADABLE, manifest_in
 from netstore.storage.layout import Location, StoreLayout
 from netstore.storage.schema import kinds, manifest_table
 
+# The row of `schema/manifest.sql`, and the `hash` of its file.
+Manifest: TypeAlias = dict[str, Any]
+
 # Fewer are decoded in a few milliseconds.
 _WORTH_INDEXING = 32
 
 
-class Manifests(NamedTuple):
-    """`hashes` gives each artifact's row in `decoded`, or None if its manifest cannot be read."""
+class Manifests:
+    """Reads each manifest once, for one query or one pass over the store."""
 
-    hashes: dict[Location, str | None]
-    decoded: pa.Table
-    n_unindexed: int
+    def __init__(self, layout: StoreLayout) -> None:
+        self._layout = layout
+        self._read: dict[Location, Manifest] = {}
+
+    def at(self, locations: Iterable[Location]) -> dict[Location, Manifest | None]:
+        """Those at these places, or of what has replaced them meanwhile; None if unreadable."""
+        found: dict[Location, Manifest | None] = {}
+        waiting = deque(locations)
+        known = self.indexed if len(waiting) >= _WORTH_INDEXING else {}
+        while waiting:
+            location = waiting.popleft()
+            try:
+                manifest = self._read.get(location) or _manifest_at(location, known)
+                found[location] = self._read[location] = manifest
+            except UNREADABLE:
+                now = self._layout.locate(location.kind, location.name)
+                if now == location:
+                    found[location] = None
+                elif now:
+                    waiting.appendleft(now)
+        return found
+
+    @cached_property
+    def indexed(self) -> dict[str, Manifest]:
+        """By their hashes."""
+        with suppress(*UNREADABLE), pa.OSFile(str(self._layout.index)) as file:
+            if (index := _opened(file).read(use_threads=False)).schema == _index_schema():
+                return {row["hash"]: row for row in index.to_pylist()}
+        return {}
 
 
-def read_manifests(layout: StoreLayout, locations: Iterable[Location]) -> Manifests:
-    """The manifests at these places, or of what has replaced them meanwhile."""
-    index = _read_index(layout)
-    known = set(index["hash"].to_pylist())
-    hashes: dict[Location, str | None] = {}
-    fresh, waiting = [], deque(locations)
-    while waiting:
-        location = waiting.popleft()
-        try:
-            content = location.file("manifest").read_bytes()
-            hash = hashlib.sha256(content).hexdigest()
-            if hash not in known:
-                fresh.append({**manifest_in(_opened(pa.BufferReader(content))), "hash": hash})
-                known.add(hash)
-            hashes[location] = hash
-        except UNREADABLE:
-            now = layout.locate(location.kind, location.name)
-            if now == location:
-                hashes[location] = None
-            elif now:
-                waiting.appendleft(now)
-    decoded = pa.concat_tables([index, pa.Table.from_pylist(fresh, index.schema)])
-    return Manifests(hashes, decoded, len(fresh))
+def table_record(manifest: Manifest, table: str) -> dict[str, Any]:
+    """What it says of a table's file; nothing if the artifact is older than the table."""
+    return next((record for record in manifest["tables"] if record["name"] == table), {})
 
 
 def update_index(layout: StoreLayout) -> None:
     """Write the index anew if it lacks many manifests."""
-    everything = _everything(layout)
+    everything, manifests = _everything(layout), Manifests(layout)
     if len(everything) < _WORTH_INDEXING:
         return
-    hashes, decoded, n_unindexed = read_manifests(layout, everything)
-    if n_unindexed >= _WORTH_INDEXING:
-        present = set(hashes.values())
-        rows = decoded.filter([hash in present for hash in decoded["hash"].to_pylist()])
+    rows = {row["hash"]: row for row in manifests.at(everything).values() if row}
+    if len(rows.keys() - manifests.indexed.keys()) >= _WORTH_INDEXING:
+        index = pa.Table.from_pylist([*rows.values()], _index_schema())
         with (
             suppress(OSError),
             atomic.locked(layout),
             atomic.staged_file(layout, layout.index) as path,
             pa.OSFile(str(path), "w") as file,
         ):
-            pq.write_table(rows, file, write_page_checksum=True)
+            pq.write_table(index, file, write_page_checksum=True)
 
 
 def unreadable_manifests(layout: StoreLayout) -> list[tuple[str, str]]:
     """The kind and name of each artifact of which it cannot be told what it was made from."""
-    hashes = read_manifests(layout, _everything(layout)).hashes
-    known = {(location.kind.name, location.name) for location, hash in hashes.items() if hash}
+    found = Manifests(layout).at(_everything(layout))
+    known = {(location.kind.name, location.name) for location, row in found.items() if row}
     listed = {(kind.name, name) for kind in kinds().values() for name in layout.names(kind)}
     return sorted(listed - known)
 
@@ -90,12 +99,15 @@ def _everything(layout: StoreLayout) -> list[Location]:
     ]
 
 
-def _read_index(layout: StoreLayout) -> pa.Table:
-    schema = manifest_table().arrow.append(pa.field("hash", pa.string()))
-    with suppress(*UNREADABLE), pa.OSFile(str(layout.index)) as file:
-        if (index := _opened(file).read(use_threads=False)).schema == schema:
-            return index
-    return pa.Table.from_batches([], schema)
+def _manifest_at(location: Location, known: dict[str, Manifest]) -> Manifest:
+    with open(location.file_text("manifest"), "rb", buffering=0) as file:
+        content = file.read()
+    hash = hashlib.sha256(content).hexdigest()
+    return known.get(hash) or {**manifest_in(_opened(pa.BufferReader(content))), "hash": hash}
+
+
+def _index_schema() -> pa.Schema:
+    return manifest_table().arrow.append(pa.field("hash", pa.string()))
 
 
 def _opened(file: pa.NativeFile) -> pq.ParquetFile:

@@ -53,12 +53,8 @@ def list_artifacts(store: Store, kind: str | None = None) -> pa.Table:
 def describe_artifact(store: Store, artifact: str | Artifact) -> str:
     """What `netstore show` prints of an artifact, which can also be given as NAME or KIND/NAME."""
     artifact = only(store.named(artifact))
-    manifest, key = artifact.manifest, [artifact.kind, artifact.name]
-    stale = store.sql("SELECT stale FROM artifacts WHERE kind = ? AND name = ?", key)["stale"]
-    inputs = store.sql(
-        "SELECT * FROM lineage WHERE kind = ? AND name = ? ORDER BY ALL",
-        key,
-    )
+    manifest, key = artifact.manifest, {"kind": artifact.kind, "name": artifact.name}
+    (lineage,) = store.sql("FROM _lineage_of($kind, $name)", key).to_pylist()
     uses = [] if artifact.kind == "samples" else records_of(artifact, TRAIT)
     sections = {
         "Verdict": [verdict(artifact.summary)] if "tested_against" in artifact.summary else [],
@@ -69,12 +65,12 @@ def describe_artifact(store: Store, artifact: str | Artifact) -> str:
             f"{row['input_kind']} {row['input_name']!r}"
             + f" (since {'changed' if row['input_kind'] == 'samples' else 'replaced'})"
             * row["stale"]
-            for row in inputs.to_pylist()
+            for row in lineage["inputs"] or ()
         ]
         + [f"{source['file']} (sha256 {source['sha256'][:12]})" for source in manifest["sources"]],
         "Traits used": [use["name"].partition("/")[2] for use in uses],
         "Traits": _traits(artifact),
-        "Used by": [str(made) for made in reversed(store.dependants(artifact))],
+        "Used by": [f"{made['kind']} {made['name']!r}" for made in lineage["used_by"] or ()],
         "Tables": _pairs(
             {table["name"]: artifact.rows(table["name"]) for table in manifest["tables"]}, "{} rows"
         ),
@@ -82,7 +78,7 @@ def describe_artifact(store: Store, artifact: str | Artifact) -> str:
     lines = [f"{artifact}, revision {artifact.revision}, made {artifact.created} UTC"]
     if changed := changed_traits(artifact):
         lines.append(f"STALE: {in_words(changed)} changed since it was made.")
-    elif any(stale.to_pylist()):
+    elif lineage["stale"]:
         lines.append("STALE: something that it was made from has since been replaced.")
     for title, section in sections.items():
         if section:
@@ -107,7 +103,9 @@ def _overview(store: Store, artifact: Artifact) -> list[str]:
         ]
     else:
         name = f"{artifact.kind}_overview"
-        rows = store.quietly().query(name, artifact.name).to_pylist() if name in queries() else []
+        if name not in queries():
+            return []
+        rows = store.sql(f"FROM {name}(?)", [artifact.name], pinned=[artifact]).to_pylist()
     if len(rows) <= 1:
         return _pairs(rows[0]) if rows else []
     return aligned([*rows[0]], [tuple(row.values()) for row in rows]).splitlines()

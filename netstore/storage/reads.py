@@ -6,10 +6,11 @@ all files do if the log does not show a trial read.
 """
 
 import glob
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from itertools import chain
 from typing import TypeAlias, TypeVar
 
 import duckdb
@@ -22,14 +23,15 @@ from netstore.system.files import last_change
 from netstore.workers.pool import Workers
 
 # Files that were found whole, each with the time of its last change before that.
-Verified: TypeAlias = dict[Path, tuple[int, int]]
+Verified: TypeAlias = dict[str, tuple[int, int]]
 Result = TypeVar("Result")
 
 START_LOG = "CALL enable_logging('FileSystem', storage = 'memory')"
 # Neither JSON nor duckdb_logs_parsed reads this, as a quote in the store's path is not escaped.
-_FILE = re.compile(r"(?<=/)[\w.+-]+/\w+\.[0-9a-f]+\.parquet")
+_FILE = re.compile(r"/([\w.+-]++/\w++\.[0-9a-f]+\.parquet)")
 _OPERATION = re.compile(r'"op":"(?:OPEN|CLOSE|READ","bytes":"(\d+)","pos":"(\d+))"}$')
-_WORTH_A_THREAD = 500_000  # bytes a file
+_WORTH_A_THREAD = 200_000  # bytes a file
+_TASKS_A_THREAD = 16
 
 
 class Reads:
@@ -97,25 +99,38 @@ class Reads:
         doubtful = [
             (file, status)
             for file in fresh
-            if last_change(status := file.path.stat()) != self._verified.get(file.path)
+            if last_change(status := os.stat(file.path)) != self._verified.get(file.path)
         ]
-        are_large = sum(status.st_size for _, status in doubtful) > _WORTH_A_THREAD * len(doubtful)
-        each = self._workers.mapper(None) if are_large else map
-        checksums = each(sha256_of, [file.path for file, _ in doubtful])
-        for (file, status), checksum in zip(doubtful, checksums, strict=True):
-            if (expected := self._snapshot.checksum(file)) is None:
-                raise OSError(f"{file.path.name} cannot be verified: its manifest is unreadable.")
+        files = [file for file, _ in doubtful]
+        found = self._hashed(files, sum(status.st_size for _, status in doubtful))
+        for (file, status), checksum, expected in zip(
+            doubtful, found, self._snapshot.checksums(files), strict=True
+        ):
+            name = file.path.rpartition("/")[2]
+            if expected is None:
+                raise OSError(f"{name} cannot be verified: its manifest is unreadable.")
             if checksum != expected:
-                raise OSError(f"{file.path.name} does not have the checksum in its manifest.")
+                raise OSError(f"{name} does not have the checksum in its manifest.")
             self._verified[file.path] = last_change(status)
+
+    def _hashed(self, files: list[TableFile], n_bytes: int) -> list[str]:
+        def hashed(part: list[TableFile]) -> list[str]:
+            return [sha256_of(file.path) for file in part]
+
+        if n_bytes <= _WORTH_A_THREAD * len(files):
+            return hashed(files)
+        step = len(files) // (_TASKS_A_THREAD * self._workers.threads) + 1
+        parts = [files[start : start + step] for start in range(0, len(files), step)]
+        return [*chain.from_iterable(self._workers.mapper(None)(hashed, parts))]
 
     def _newly_read(self) -> set[str]:
         """The files that were read since the last look at the log, beyond their footers."""
         messages, names = self._messages(self._n_messages), set[str]()
         self._n_messages += len(messages)
         for message in messages:
-            for name in self._unread.keys() & _FILE.findall(message):
-                file = self._unread[name]
+            for name in _FILE.findall(message):
+                if name in names or not (file := self._unread.get(name)):
+                    continue
                 is_footer = self._snapshot.can_do_without(file) and _is_footer(message, file.path)
                 (self._footer_only if is_footer else names).add(name)
         return names
@@ -125,7 +140,7 @@ class Reads:
         path = self._snapshot.empty_file()
         with suppress(duckdb.Error, OSError):
             # As a parameter, or a log of queries would name it too.
-            self._log.execute("FROM read_parquet(?)", [glob.escape(path.as_posix())]).fetchall()
+            self._log.execute("FROM read_parquet(?)", [glob.escape(path)]).fetchall()
             return any(
                 _logged_as(path) in _FILE.findall(message) and not _is_footer(message, path)
                 for message in self._messages()
@@ -137,11 +152,11 @@ class Reads:
         return [message for (message,) in logged.fetchall()]
 
 
-def _logged_as(path: Path) -> str:
-    return f"{path.parent.name}/{path.name}"
+def _logged_as(path: str) -> str:
+    return "/".join(path.rsplit("/", 2)[1:])
 
 
-def _is_footer(message: str, path: Path) -> bool:
+def _is_footer(message: str, path: str) -> bool:
     """Whether the message is known to be of no more than the file's footer."""
     if (operation := _OPERATION.search(message)) is None:
         return False
@@ -149,4 +164,4 @@ def _is_footer(message: str, path: Path) -> bool:
         return True
     # A small file is read in one piece, rows and all.
     length, start = map(int, operation.groups())
-    return start > 0 and start + length == path.stat().st_size
+    return start > 0 and start + length == os.stat(path).st_size

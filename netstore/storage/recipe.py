@@ -85,9 +85,13 @@ def describe_file(path: Path) -> dict[str, Any]:
     return {"file": path.name, "bytes": path.stat().st_size, "sha256": sha256_of(path)}
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def sha256_of(path: Path | str) -> str:
+    # Not `hashlib.file_digest`, whose new buffer takes longer than the hash of a small file.
+    hash = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        while block := file.read(2**18):
+            hash.update(block)
+    return hash.hexdigest()
 
 
 def revision_of(fingerprint: str, tables: list[dict[str, Any]]) -> str:

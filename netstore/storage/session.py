@@ -20,6 +20,7 @@ from netstore.storage.artifact import damaged
 from netstore.storage.fetching import Arguments, rows_of
 from netstore.storage.guard import refuse_writes
 from netstore.storage.layout import Location, StoreLayout
+from netstore.storage.manifests import Manifests
 from netstore.storage.queries import queries, words_of
 from netstore.storage.reads import START_LOG, Reads, Verified
 from netstore.storage.schema import kinds
@@ -47,6 +48,7 @@ def run(
     *,
     workers: Workers,
     verified: Verified,
+    manifests: Manifests,
     pinned: Sequence[Location] = (),
     tables: Mapping[str, pa.Table] | None = None,
 ) -> tuple[Result, list[Location]]:
@@ -58,7 +60,7 @@ def run(
     words = _all_names() if _LISTS_THE_CATALOG.search(sql) else words_of(sql)
     attempt, bystanders = 1, set[Location]()
     while True:
-        snapshot = Snapshot(layout, pinned, _names_in(sql, arguments), bystanders)
+        snapshot = Snapshot(layout, manifests, pinned, _names_in(sql, arguments), bystanders)
         needs_lock = attempt > _ATTEMPTS_WITHOUT_LOCK and atomic.can_lock(layout)
         try:
             with (

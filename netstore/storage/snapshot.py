@@ -4,10 +4,10 @@ Only the views that the SQL mentions are made, which keeps a query quick in a st
 """
 
 import logging
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
@@ -17,15 +17,18 @@ from netstore.errors import NotFoundError, StoreError
 from netstore.storage import views
 from netstore.storage.artifact import Artifact, damaged, find, without_manifest
 from netstore.storage.layout import Location, StoreLayout
-from netstore.storage.manifests import Manifests, read_manifests
+from netstore.storage.manifests import Manifest, Manifests, table_record
 from netstore.storage.queries import needed_by, queries
-from netstore.storage.schema import Kind, kinds
+from netstore.storage.schema import Kind, kinds, manifest_table
 
 log = logging.getLogger(__name__)
 
+# The view that the folders' names can answer, without reading a manifest.
+_STORED_NAMES = "_stored_names"
+
 
 class TableFile(NamedTuple):
-    path: Path
+    path: str
     location: Location
     table: str
 
@@ -41,11 +44,12 @@ class Snapshot:
     def __init__(
         self,
         layout: StoreLayout,
+        manifests: Manifests,
         pinned: Sequence[Location],
         names: set[str],
         bystanders: set[Location],
     ) -> None:
-        self._layout = layout
+        self._layout, self._manifests = layout, manifests
         self._pinned, self._names, self._bystanders = pinned, names, bystanders
         self._twinned: set[str] = set()
         self._own_words: set[str] = set()
@@ -54,12 +58,11 @@ class Snapshot:
             self._seen.setdefault(location.kind.name, []).append(location)
         self._pinned_kinds = set(self._seen)
         self.files: list[TableFile] = []  # all that the views show
-        self._manifests: Manifests | None = None
 
     def prepare(self, connection: duckdb.DuckDBPyConnection, words: set[str]) -> None:
         """Make the tables, views and macros of these names, and all that they need."""
         self._own_words = words
-        needed = needed_by(words)
+        needed = needed_by(words, given=[_STORED_NAMES])
         words = words.union(*(query.words for query in needed))
         if views.MANIFESTS in words:  # first, as it may find newer revisions than were listed
             self._load_manifests(connection, with_sources="_amended_datasets" in words)
@@ -70,12 +73,11 @@ class Snapshot:
                     files = self._files(present, table.name)
                     connection.execute(views.table_view(table, files, lost))
                 if views.twin_name(table) in words:
-                    present, lost = self._holders(kind, table.name)
-                    shown = [
-                        location for location in present + lost if location not in self._bystanders
-                    ]
+                    shown = self._worth_searching(kind, table.name)
                     connection.execute(views.twin_view(table, self._files(shown, table.name)))
                     self._twinned.add(table.name)
+        if _STORED_NAMES in words:
+            self._list_names(connection)
         for query in needed:
             connection.execute(query.statement)
 
@@ -83,13 +85,15 @@ class Snapshot:
         """Whether an artifact that was listed has since been replaced or removed."""
         return not all(location.file("manifest").exists() for location in self._locations())
 
-    def checksum(self, file: TableFile) -> str | None:
-        """The SHA-256 that its manifest records, unless that cannot be read."""
-        if (tables := self._tables_recorded.get(file.location)) is None:
-            return None
-        return next(
-            (record["sha256"] for record in tables.as_py() if record["name"] == file.table), None
-        )
+    def checksums(self, files: Sequence[TableFile]) -> list[str | None]:
+        """The SHA-256 that the manifest records of each, unless that cannot be read."""
+        found = self._manifests.at({file.location for file in files})
+        return [
+            table_record(manifest, file.table).get("sha256")
+            if (manifest := found.get(file.location))
+            else None
+            for file in files
+        ]
 
     def named_in(self, message: str) -> Location | None:
         return next(
@@ -116,9 +120,9 @@ class Snapshot:
         """Whether it is only among those that a macro searches, as for a gene's symbol."""
         return self.can_do_without(file) and file.table not in self._own_words
 
-    def empty_file(self) -> Path:
+    def empty_file(self) -> str:
         """A Parquet file of this store that belongs to no artifact."""
-        return self._layout.placeholder(kinds()["network"]).file("manifest")
+        return self._layout.placeholder(kinds()["network"]).file_text("manifest")
 
     @cached_property
     def _subjects(self) -> set[tuple[str, str]]:
@@ -135,15 +139,6 @@ class Snapshot:
                         if source := find(self._layout, record["kind"], record["name"]):
                             waiting.append(source.location)
         return seen
-
-    @cached_property
-    def _tables_recorded(self) -> dict[Location, pa.ListScalar]:
-        return self._read_tables_recorded({file.location for file in self.files})
-
-    def _read_tables_recorded(self, locations: set[Location]) -> dict[Location, pa.ListScalar]:
-        hashes, decoded, _ = self._manifests or read_manifests(self._layout, locations)
-        tables = dict(zip(decoded["hash"].to_pylist(), decoded["tables"], strict=True))
-        return {location: tables[hash] for location, hash in hashes.items() if hash}
 
     def _locations(self) -> list[Location]:
         return [location for locations in self._seen.values() for location in locations]
@@ -163,56 +158,78 @@ class Snapshot:
             pinned = {location.name for location in self._seen["expression"]}
             others = self._layout.locate_all(kinds()["expression"]).items()
             everything += [place for name, place in others if place and name not in pinned]
-        hashes, _, _ = self._manifests = read_manifests(self._layout, everything)
+        found = self._manifests.at(everything)
         for kind in kinds().keys() - self._pinned_kinds:
-            self._seen[kind] = [location for location in hashes if location.kind.name == kind]
+            self._seen[kind] = [location for location in found if location.kind.name == kind]
         # One bad manifest must not hide every other artifact from `list` and the macros.
-        for location in (location for location, hash in hashes.items() if hash is None):
+        for location in (location for location, manifest in found.items() if not manifest):
             log.warning(
                 "Left out of `artifacts`: %s", damaged(location, "Its manifest cannot be read.")
             )
-        create_manifests(connection, self._manifests)
+        create_manifests(connection, found)
+
+    def _list_names(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """Last, so that a kind whose rows are shown has the names of just those."""
+        rows = [
+            {"kind": kind.name, "name": name}
+            for kind in kinds().values()
+            for name in (
+                [location.name for location in self._seen[kind.name]]
+                if kind.name in self._seen
+                else self._layout.names(kind)
+            )
+        ]
+        schema = pa.schema({"kind": pa.string(), "name": pa.string()})
+        _create_table(connection, _STORED_NAMES, pa.Table.from_pylist(rows, schema))
 
     def _holders(self, kind: Kind, table: str) -> tuple[list[Location], list[Location]]:
         """The artifacts that have this table's file, and those that have lost it.
 
         One that is older than the table is neither: its manifest does not list it.
         """
-        absent = {location for location in self._of(kind) if not location.file(table).exists()}
-        recorded = self._read_tables_recorded(absent) if absent else {}
-        lost = [
+        present, absent = list[Location](), list[Location]()
+        for location in self._of(kind):
+            (present if os.path.exists(location.file_text(table)) else absent).append(location)
+        found = self._manifests.at(absent)
+        return present, [
             location
-            for location in self._of(kind)
-            if location in absent
-            and (
-                location not in recorded
-                or any(record["name"] == table for record in recorded[location].as_py())
-            )
+            for location in absent
+            if not (manifest := found.get(location)) or table_record(manifest, table)
         ]
-        return [location for location in self._of(kind) if location not in absent], lost
+
+    def _worth_searching(self, kind: Kind, table: str) -> list[Location]:
+        """The artifacts whose files a twin view opens: not the empty ones of those not named."""
+        found = self._manifests.at(self._of(kind))
+
+        def may_count(location: Location) -> bool:
+            if not (manifest := found.get(location)):
+                return True
+            record = table_record(manifest, table)
+            return bool(record) and (record["n_rows"] > 0 or location.name in self._names)
+
+        return [
+            place for place in self._of(kind) if place not in self._bystanders and may_count(place)
+        ]
 
     def _files(self, locations: list[Location], table: str) -> str | None:
-        shown = [TableFile(location.file(table), location, table) for location in locations]
+        shown = [TableFile(location.file_text(table), location, table) for location in locations]
         self.files += shown
-        return (
-            f"[{', '.join(views.path_literal(location.path) for location in shown)}]"
-            if shown
-            else None
-        )
+        return views.path_list(file.path for file in shown) if shown else None
 
 
-def create_manifests(connection: duckdb.DuckDBPyConnection, manifests: Manifests) -> None:
-    hashes, decoded, _ = manifests
-    places = {
-        "name": [location.name for location in hashes],
-        "kind": [location.kind.name for location in hashes],
-        "hash": [*hashes.values()],
-    }
-    connection.register("_places", pa.table(places, pa.schema(dict.fromkeys(places, "string"))))
-    connection.register("_decoded", decoded)
-    connection.execute(
-        f"CREATE OR REPLACE TABLE {views.MANIFESTS} AS "
-        "SELECT _places.name, _places.kind, _decoded.* EXCLUDE (name, kind, hash) "
-        "FROM _places JOIN _decoded USING (hash) ORDER BY _places.kind, _places.name"
-    )
-    connection.unregister("_places").unregister("_decoded")
+def create_manifests(
+    connection: duckdb.DuckDBPyConnection, manifests: Mapping[Location, Manifest | None]
+) -> None:
+    """An artifact goes by its folder, whatever its manifest says."""
+    rows = [
+        manifest | {"kind": location.kind.name, "name": location.name}
+        for location, manifest in manifests.items()
+        if manifest
+    ]
+    rows.sort(key=lambda row: (row["kind"], row["name"]))
+    _create_table(connection, views.MANIFESTS, pa.Table.from_pylist(rows, manifest_table().arrow))
+
+
+def _create_table(connection: duckdb.DuckDBPyConnection, name: str, rows: pa.Table) -> None:
+    connection.register("_rows", rows)
+    connection.execute(f"CREATE OR REPLACE TABLE {name} AS FROM _rows").unregister("_rows")

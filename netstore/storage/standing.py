@@ -4,15 +4,15 @@ A query of `session.py` pays for a new database and its views. Here those are ma
 needed, and made again only when their files change. Many threads can ask at once.
 """
 
-import glob
 import logging
+import os
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import duckdb
 import pyarrow as pa
@@ -22,7 +22,7 @@ from netstore.storage import views
 from netstore.storage.artifact import Artifact, damaged
 from netstore.storage.fetching import Arguments, awaited
 from netstore.storage.layout import Location, StoreLayout
-from netstore.storage.manifests import read_manifests
+from netstore.storage.manifests import Manifests, table_record
 from netstore.storage.queries import Query, needed_by, queries, words_of
 from netstore.storage.reads import Verified
 from netstore.storage.recipe import sha256_of
@@ -38,7 +38,6 @@ Sources: TypeAlias = frozenset[Artifact]
 
 # Two changes to a folder within one tick of the file system's clock would look like one.
 _RELIST_SECONDS = 5
-_IN_NO_PATH = "|/../|"
 
 
 class _Table(NamedTuple):
@@ -172,14 +171,14 @@ class StandingSession:
             self._holders[name] = frozenset(
                 artifact
                 for artifact in self._shown
-                if artifact.kind == kind and _record(artifact, table.name)
+                if artifact.kind == kind and table_record(artifact.manifest, table.name)
             )
         return self._holders[name]
 
     def _make_table(self, name: str, holders: Sources) -> None:
         if name == views.MANIFESTS:
             places = (artifact.location for artifact in holders)
-            return create_manifests(self._database, read_manifests(self._layout, places))
+            return create_manifests(self._database, Manifests(self._layout).at(places))
         table = _tables()[name].definition
         if name not in self._held:
             self._database.execute(f"CREATE OR REPLACE VIEW {name} AS {_rows(name, holders)}")
@@ -209,21 +208,17 @@ class StandingSession:
         for name in tables.keys() - {views.MANIFESTS}:
             table = _tables()[name].definition
             for artifact in tables[name]:
-                file = artifact.location.file(table.name)
+                file = artifact.location.file_text(table.name)
                 try:
-                    changed = last_change(file.stat())
+                    changed = last_change(os.stat(file))
                     if changed != self._verified.get(file):
-                        if sha256_of(file) != _record(artifact, table.name)["sha256"]:
-                            raise OSError(f"{file.name} does not have its manifest's checksum.")
+                        if sha256_of(file) != table_record(artifact.manifest, table.name)["sha256"]:
+                            name = file.rpartition("/")[2]
+                            raise OSError(f"{name} does not have its manifest's checksum.")
                         self._verified[file] = changed
                 except OSError as error:
                     self._stamp = None
                     raise damaged(artifact.location, error.strerror or error) from None
-
-
-def _record(artifact: Artifact, table: str) -> dict[str, Any]:
-    """What its manifest says of a table's file; nothing if the artifact is older than the table."""
-    return next((record for record in artifact.manifest["tables"] if record["name"] == table), {})
 
 
 def _rows(name: str, holders: Collection[Artifact]) -> str:
@@ -238,10 +233,8 @@ def _rows(name: str, holders: Collection[Artifact]) -> str:
 
 
 def _files(name: str, holders: Collection[Artifact]) -> str:
-    """SQL for the list of files. DuckDB binds one text far faster than a hundred."""
     table = _tables()[name].definition.name
-    paths = sorted(glob.escape(artifact.location.file(table).as_posix()) for artifact in holders)
-    return f"string_split({views.literal(_IN_NO_PATH.join(paths))}, '{_IN_NO_PATH}')"
+    return views.path_list(sorted(artifact.location.file_text(table) for artifact in holders))
 
 
 @cache

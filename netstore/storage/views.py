@@ -1,7 +1,7 @@
 """The SQL that shows a store's files as tables, for the catalog and for netstore's own queries."""
 
 import glob
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from netstore.storage.layout import Location
@@ -13,6 +13,7 @@ MANIFESTS = "manifests"
 # Not parse_path(filename)[-2], which DuckDB 1.4 works out again for each row.
 _FOLDER = "parse_filename(parse_dirpath(filename))"
 _LONG_AXES = ("gene", "gene_a", "gene_b", "sample", "term")
+_IN_NO_PATH = "|/../|"
 
 
 def literal(text: str) -> str:
@@ -22,6 +23,11 @@ def literal(text: str) -> str:
 def path_literal(path: Path) -> str:
     """A path for `read_parquet`, which would take `*`, `?` and `[` in it as a pattern."""
     return literal(glob.escape(path.as_posix()))
+
+
+def path_list(paths: Iterable[str]) -> str:
+    """The same for many paths with `/`. DuckDB binds one text far faster than a hundred."""
+    return f"string_split({literal(_IN_NO_PATH.join(map(glob.escape, paths)))}, '{_IN_NO_PATH}')"
 
 
 def table_view(

@@ -7,5 +7,5 @@ CREATE MACRO _all_stored(listed_kind, listed_names) AS (
     )) END
     FROM (SELECT unnest(listed_names::VARCHAR[]) AS listed_name)
     WHERE listed_name IS NOT NULL
-        AND listed_name NOT IN (SELECT name FROM manifests WHERE kind = listed_kind)
+        AND listed_name NOT IN (SELECT name FROM _stored_names WHERE kind = listed_kind)
 );

@@ -8,6 +8,6 @@ CREATE MACRO _stored(wanted_kind, wanted_name) AS (
         WHEN count(*) > 0 THEN true
         ELSE error(concat('netstore: The store has no ', wanted_kind, ' named ''', wanted_name, '''.'))
     END
-    FROM (SELECT kind AS stored_kind, name AS stored_name FROM manifests)
+    FROM (SELECT kind AS stored_kind, name AS stored_name FROM _stored_names)
     WHERE stored_kind = wanted_kind AND stored_name = wanted_name
 );

@@ -163,6 +163,7 @@ def test_a_macro_called_for_each_row_never_mixes_networks(store, liver, call):
 def test_no_query_has_the_name_of_a_table_function():
     """The guard lets a call of any of netstore's queries pass."""
     assert not {name.upper() for name in queries()} & guard._table_functions()
+    assert not any(map(guard._NO_FUNCTION.fullmatch, guard._table_functions()))
 
 
 def test_a_consumer_may_stop_before_an_endless_query_does(store, liver):

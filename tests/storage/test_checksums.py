@@ -2,6 +2,7 @@
 
 import random
 import re
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -34,7 +35,7 @@ def hashed(monkeypatch):
     seen, sha256_of = [], reads.sha256_of
 
     def record(path):
-        seen.append((path.parent.name, path.name.split(".")[0]))
+        seen.append((Path(path).parent.name, Path(path).name.split(".")[0]))
         return sha256_of(path)
 
     monkeypatch.setattr(reads, "sha256_of", record)
@@ -188,3 +189,12 @@ def test_damage_does_not_overwrite_a_good_export(cli, store, tmp_path, monkeypat
     flip_a_weight(network)
     assert "network 'n' is damaged" in cli(*command, "--replace", code=1).stderr
     assert {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()} == good
+
+
+def test_a_search_of_all_artifacts_opens_no_empty_table_of_another(store, hashed):
+    for name in ("wanted", "other"):
+        put(store, "network", name, lambda _: None)
+    put_ring(store, "full", 20)
+    assert store.sql("FROM _edges WHERE network IN (SELECT 'wanted')").num_rows == 0
+    assert ("wanted", "edges") in hashed and ("other", "edges") not in hashed
+    assert store.sql("FROM _edges").num_rows == 20

@@ -15,7 +15,7 @@ from netstore import Store, check
 from netstore.errors import ConflictError, StoreError
 from netstore.storage import integrity, staging
 from netstore.storage.layout import StoreLayout
-from netstore.storage.manifests import read_manifests
+from netstore.storage.manifests import Manifests
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ def test_no_flipped_bit_of_a_manifest_is_a_crash_or_a_change_that_passes(store):
     )
     for bit in chance.sample(range(8 * file.stat().st_size), 400):
         flip(file, bit)
-        read_manifests(layout, [network.location])
+        Manifests(layout).at([network.location])
         if not integrity.damage_to(layout, network.location.kind, "n"):
             assert store.get("network", "n").manifest == whole
         flip(file, bit)
@@ -155,7 +155,7 @@ def test_an_artifact_that_is_closed_to_the_user_is_left_out_and_left_alone(
     listdir, access = os.listdir, os.access
 
     def refuse(path):  # as permissions do not bind root
-        if path == closed:
+        if Path(path) == closed:
             raise PermissionError(13, "Permission denied")
         return listdir(path)
 

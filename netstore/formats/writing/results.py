@@ -7,7 +7,6 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
-from netstore.formats.writing.delimited import write_delimited
 from netstore.formats.writing.target import new_file, open_text
 from netstore.formats.writing.values import as_json, python_rows
 
@@ -28,6 +27,8 @@ def write_text(rows: pa.RecordBatchReader, out: TextIO, format: str) -> None:
             out.write(",\n " * bool(count) + as_json(record))
         out.write("]\n")
     else:
+        from netstore.formats.writing.delimited import write_delimited
+
         write_delimited(rows, out, "," if format == "csv" else "\t")
 
 
