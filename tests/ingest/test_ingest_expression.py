@@ -259,6 +259,24 @@ def test_units():
     assert [infer_unit(values)[0] for _, values in cases] == [unit for unit, _ in cases]
 
 
+@pytest.mark.parametrize("n_samples", [12, 60])
+def test_the_spread_tells_rounded_fpkm_from_counts_and_weak_tpm_from_logs(n_samples):
+    random = np.random.default_rng(0)
+    levels = random.lognormal(1.5, 1.2, (2000, 1)) * random.lognormal(0, 0.3, (2000, n_samples))
+    weak = levels[levels.max(axis=1) < 30][:100]
+    on_and_off = random.uniform(4, 12, (100, 1)) * (np.arange(n_samples) % 2) + weak / 30
+    cases = [
+        ("linear", levels.round()),
+        ("counts", random.poisson(levels).astype(float)),
+        ("counts", random.poisson(levels[:, :1], levels.shape).astype(float)),
+        ("linear", weak),
+        ("log", np.log2(weak + 1)),
+        ("log", np.log2(levels + 1)),
+        ("log", on_and_off),
+    ]
+    assert [infer_unit(values)[0] for _, values in cases] == [unit for unit, _ in cases]
+
+
 def test_negative_counts_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"gene C is negative in S2.*unit=.log."):
         expression_of(write(tmp_path, PLAIN + "C | 1 | -2\n"), unit="counts")

@@ -10,6 +10,8 @@ _LARGEST_LOG = 30
 # Past this every float is whole, so being whole says nothing.
 _LARGEST_COUNT = 2**53
 _SAMPLED = 2_000_000
+# Enough genes to judge a share or a trend by.
+_JUDGED_GENES = 4000
 _FOR_MISSING = (-99, -999, -9999, -99999)
 
 
@@ -25,11 +27,15 @@ def infer_unit(values: Floats) -> tuple[Unit, str]:
     whole = sample == np.rint(sample)
     if whole.all() and _is_rounded_tpm(totals, len(values)):
         return "linear", "each sample sums to a million, but for rounding"
+    if whole.all() and _is_steadier_than_counts(values, totals):
+        return "linear", "whole numbers, but steadier than counts can be, as rounded FPKM are"
     if whole.all():
         return "counts", "whole numbers"
     if any(np.allclose(totals, total, rtol=0.01) for total in (1, 1e6)):
         return "linear", "each sample sums to one or to a million"
     if np.nanmax(values) <= _LARGEST_LOG:
+        if _spreads_with_the_mean(values):
+            return "linear", "small fractions, but higher genes vary more, as they do not in logs"
         return "log", f"fractions, none above {_LARGEST_LOG}"
     # Reads that map to one gene leave its expected count whole. Rounding alone would leave as
     # many values ending in .1 or .2 as in .0, or else no fractions among the large ones.
@@ -75,3 +81,47 @@ def _is_rounded_tpm(totals: Floats, genes: int) -> bool:
     """
     near = (totals > 0.99e6) & (totals < 1e6 + 5 * np.sqrt(genes / 12))
     return len(totals) > 2 and bool(near.all() and (totals != 1e6).any())
+
+
+def _some_genes(values: Floats) -> Floats:
+    return values[:: max(1, len(values) // _JUDGED_GENES)]
+
+
+def _is_steadier_than_counts(values: Floats, totals: Floats) -> bool:
+    """Counting gives a gene at least Poisson's variance. A weak gene's FPKM have far less.
+
+    Of genes with a mean of 2 to 10, at most one in a hundred then has a chi-square in the lowest
+    percent. Under six samples that tells too little, and totals that differ twofold show depth.
+    """
+    df = len(totals) - 1
+    if df < 5 or not totals.max() < 2 * totals.min():
+        return False
+    some = _some_genes(values)
+    means = some.mean(axis=1)
+    weak = some[(means >= 2) & (means <= 10)]
+    expected = weak.sum(axis=1, keepdims=True) * (totals / totals.sum())
+    # The percentile by Wilson and Hilferty (1931).
+    lowest = df * (1 - 2 / (9 * df) - 2.326 * np.sqrt(2 / (9 * df))) ** 3
+    n_steady = np.count_nonzero(((weak - expected) ** 2 / expected).sum(axis=1) < lowest)
+    return bool(n_steady > 0.04 * len(weak) + 10)
+
+
+def _spreads_with_the_mean(values: Floats) -> bool:
+    """A gene's standard deviation is about a quarter of its mean, whatever that is, until logged.
+
+    Their rank correlation was 0.64 to 0.90 in FPKM, and at most 0.41 in logs. Arrays reach that,
+    but spread by under a tenth of the mean. Genes that fall below 1 are left out: log(x + 1) is
+    nearly x there.
+    """
+    some = _some_genes(values)
+    some = some[some.min(axis=1) >= 1]
+    if len(some) < 20:
+        return False
+    means, spreads = some.mean(axis=1), some.std(axis=1)
+    if np.median(spreads / means) < 0.15:
+        return False
+    ranks = [np.searchsorted(np.sort(figure), figure) for figure in (means, spreads)]
+    if not all(rank.any() for rank in ranks):
+        return False
+    least = np.tanh(np.arctanh(0.4) + 2 / np.sqrt(len(some) - 3))
+    return bool(np.asarray(np.corrcoef(ranks))[0, 1] > least)
