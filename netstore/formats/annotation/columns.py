@@ -24,6 +24,7 @@ from netstore.formats.table import words
 from netstore.formats.table.arrays import by_value, distinct, exploded, matches
 from netstore.formats.table.gene_columns import gene_names
 from netstore.formats.table.input_table import InputTable
+from netstore.formats.table.numbers import without_missing
 from netstore.formats.table.words import is_named, plain
 from netstore.parameters.ingest import AnnotationInput
 from netstore.wording import listed, some
@@ -119,7 +120,7 @@ def column_with_genes(table: InputTable, genes: Collection[str]) -> str | None:
         is_id = column in usual or plain(table.names[column]).endswith("id")
         if not is_id and table.number_share(column) > 0.5:
             return 0
-        cells = one_id_a_row(pa.table({"id": pc.unique(table.text(column))}), "id")["id"]
+        cells = one_id_a_row(pa.table({"id": pc.unique(table.genes(column))}), "id")["id"]
         return int(pc.sum(pc.is_in(pc.unique(cells), wanted), min_count=0).as_py())
 
     counts = {column: found(column) for column in columns}
@@ -168,9 +169,9 @@ def _gene_column(
 
 def _genes(table: InputTable, column: int) -> tuple[pa.ChunkedArray, pa.Table]:
     """The gene of each row; and its synonyms, where they follow it as in UniProt's `Gene Names`."""
-    cells = table.text(column)
-    if matches(cells, r"^(?:\d+\.0|nan|)$").all():  # Entrez ids, as pandas writes them beside gaps
-        cells = gene_names(cells, "entrez").fill_null("")
+    cells = table.genes(column)
+    if matches(cells, r"^(?:\d+|nan|)$").all():  # Entrez ids, and the gaps that pandas writes
+        cells = without_missing(cells).fill_null("")
     if plain(table.names[column]) != "genenames":
         return cells, ALIASES.empty_table()
     genes = pc.replace_substring_regex(cells, r"([^\s;,/])(?: [^\s;,/]+)+", r"\1")

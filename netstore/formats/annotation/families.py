@@ -49,7 +49,7 @@ def read_families(table: InputTable, parameters: OrthologsInput) -> Families | N
     labels = [spelled[label] for label in labels]
     wanted = _wanted(table, parameters, sorted(set(labels)))
     members: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    families, genes = table.text(family).to_pylist(), table.text(gene).to_pylist()
+    families, genes = table.text(family).to_pylist(), table.genes(gene).to_pylist()
     incomplete = 0
     for name, label, cell in zip(families, labels, genes, strict=True):
         if is_missing(name) or not cell:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from netstore.errors import InputError
 from netstore.formats.annotation.gene_rows import ALIASES, BOUNDS, COLUMNS, GeneRows, frame_of
@@ -17,6 +16,7 @@ from netstore.formats.expression.repeats import damage_notes
 from netstore.formats.table.arrays import matches
 from netstore.formats.table.gene_columns import gene_names
 from netstore.formats.table.input_table import InputTable
+from netstore.formats.table.number_ids import without_number_format
 from netstore.formats.table.numbers import MISSING
 from netstore.formats.table.reader import Source, open_source, read_table
 from netstore.formats.table.rows import Rows
@@ -65,7 +65,9 @@ def read_genes(source: Source, parameters: GenesInput) -> GeneTable:
         id_type=pl.lit(key_type, pl.String),
         species=pl.lit(parameters.species or species, pl.String),
     )
-    notes += damage_notes(genes["symbol"].to_list())
+    notes += damage_notes(
+        [*genes["symbol"], *genes["entrez"].filter(genes["entrez"].str.contains("E"))]
+    )
     return GeneTable(_as_arrow(genes), _as_arrow(aliases), format, notes)
 
 
@@ -194,8 +196,8 @@ def _from_table(table: InputTable, columns: IdColumns, notes: list[str]) -> Gene
 def _keys(table: InputTable, columns: IdColumns) -> pa.ChunkedArray:
     """The ids, of which whole numbers may have been saved in a format for amounts."""
     cells = table.text(columns.key)
-    if columns.key_type == "entrez" or matches(cells, r"^(?:\d+(?:\.0+)?)?$").all():
-        cells = pc.replace_substring_regex(cells, r"^(\d+)\.00?$", r"\1")
+    are_whole = columns.key_type == "entrez" or matches(cells, r"^(?:\d+(?:\.00?)?)?$").all()
+    cells = without_number_format(cells, bool(are_whole))
     formatted = matches(cells, r"^\d+(?:[.,\s]\d+)+(?:[eE][-+]?\d+)?$")
     if columns.key_type == "entrez" and formatted.any():
         raise InputError(

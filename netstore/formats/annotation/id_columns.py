@@ -98,7 +98,7 @@ def find_id_columns(table: InputTable, chosen: str | None, is_platform: bool) ->
 
 def _sample(table: InputTable, column: int) -> list[str]:
     """Filled cells from all over the column, as a platform's controls come first."""
-    cells = gene_names(table.text(column), "symbol").drop_null()
+    cells = gene_names(table.genes(column), "symbol").drop_null()
     spread = (
         cells.take(list(range(0, len(cells), 1 + len(cells) // _SAMPLED))) if len(cells) else cells
     )

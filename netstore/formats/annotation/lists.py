@@ -75,7 +75,7 @@ def read_columns(source: Source, *, names: tuple[str, ...] = ()) -> list[list[st
     table = _table(open_list(source), known)
     if not len(table):
         raise InputError(f"{table.source} lists no genes.")
-    return [table.text(column).to_pylist() for column in table.data_columns()]
+    return [table.genes(column).to_pylist() for column in table.data_columns()]
 
 
 def _runs_on(rows: Rows) -> bool:

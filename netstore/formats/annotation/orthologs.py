@@ -276,7 +276,7 @@ def _species(table: InputTable, columns: _SpeciesColumns, parameters: OrthologsI
 
 def _genes(table: InputTable, column: int, notes: list[str]) -> list[list[str]]:
     """The genes in each cell of a column."""
-    cells = table.text(column).to_pylist()
+    cells = table.genes(column).to_pylist()
     markers = Counter(cell for cell in cells if cell and is_missing(cell))
     # R writes NA for no ortholog, but among symbols a lone `NA` or `nan` may be a gene.
     if markers and not all(_ACCESSION.search(cell) for cell in cells if not is_missing(cell)):

@@ -7,6 +7,8 @@ import pyarrow.compute as pc
 
 from netstore.formats.table import words
 from netstore.formats.table.input_table import InputTable
+from netstore.formats.table.number_ids import without_number_format
+from netstore.formats.table.numbers import without_missing
 from netstore.formats.table.words import is_named
 from netstore.model import TextColumns
 
@@ -23,7 +25,9 @@ _DESCRIBING = (
 # `ProteomeID` and `protein_id`, but not `Hybrid`.
 _SOME_ID = re.compile(r"([a-z]ID|[a-z]Id|[ _.][Ii][Dd])s?$")
 # Fly genes are called `nan` and `na`, so fewer words than usual mean that there is no symbol.
-_NO_NAME = pa.array(["", "NA", "N/A", "#N/A", "NaN", "NULL", "<NA>", "-", "--", "---", "0"])
+_NO_NAME = pa.array(
+    ["", "NA", "N/A", "NaN", "NULL", "<NA>", "-", "--", "---", "0", "#N/A", "#REF!", "#VALUE!"]
+)
 
 
 def is_attribute(name: str) -> bool:
@@ -83,8 +87,7 @@ def gene_attributes(table: InputTable, columns: list[int]) -> TextColumns:
 def gene_names(cells: pa.ChunkedArray, role: str) -> pa.ChunkedArray:
     """Symbols, Entrez ids or biotypes, null where there is none."""
     if role == "entrez":
-        # A column of whole numbers with gaps comes out of pandas as `7105.0`.
-        cells = pc.replace_substring_regex(cells, r"^(?:(\d+)\.0|nan)$", r"\1")
+        cells = without_number_format(without_missing(cells).fill_null(""), are_entrez=True)
     return pc.if_else(pc.is_in(cells, _NO_NAME), pa.scalar(None, pa.string()), cells)
 
 

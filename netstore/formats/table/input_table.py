@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from netstore.errors import InputError
 from netstore.formats.table import numbers
 from netstore.formats.table.arrays import as_text
+from netstore.formats.table.number_ids import without_number_format
 from netstore.formats.table.rows import Row
 from netstore.formats.table.sparse import SparseColumns
-from netstore.formats.table.words import ANY_GENE, SYMBOL, is_named, plain
+from netstore.formats.table.words import ANY_GENE, ENTREZ, SYMBOL, is_named, plain
 from netstore.model import Floats, Integers, Mask
 from netstore.spelling import option_name
 from netstore.wording import some
@@ -102,9 +103,13 @@ class InputTable:
         """A column with null for empty cells, `NA` and its like."""
         return numbers.without_missing(self.text(column))
 
+    def genes(self, column: int) -> pa.ChunkedArray:
+        """A column of gene ids: as written, but for the format that whole numbers were saved in."""
+        return without_number_format(self.text(column), is_named(self.names[column], ENTREZ))
+
     def ids(self, column: int, what: str = "gene") -> pa.ChunkedArray:
         """A column in which every row must have an id."""
-        cells = self.text(column)
+        cells = self.genes(column) if what == "gene" else self.text(column)
         empty = pc.index(cells, "").as_py()
         if empty >= 0:
             raise InputError(
