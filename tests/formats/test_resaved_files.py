@@ -105,6 +105,14 @@ def test_geos_keys_are_known_in_any_case_and_its_quotes_either_way(tmp_path, cel
     }
 
 
+def test_geos_keys_may_be_in_quotes_too(tmp_path):
+    rows = ["!Sample_title,a,b", "!Sample_geo_accession,GSM1,GSM2", "!series_matrix_table_begin"]
+    rows += ["ID_REF,GSM1,GSM2", *(f"p{n},5.5,{n}" for n in range(5)), "!series_matrix_table_end"]
+    quoted = "\n".join('"' + row.replace(",", '","') + '"' for row in rows)
+    expression, _ = expression_of(write(tmp_path, quoted))
+    assert (len(expression.genes), expression.traits) == (5, {"title": ["a", "b"]})
+
+
 def test_geos_cells_that_a_spreadsheet_has_joined_are_refused(tmp_path):
     joined = '!Sample_characteristics_ch1,"height: 5\'11""\theight: 6",x'
     with pytest.raises(InputError, match=r"geo\.txt, line 3: several cells have become one"):

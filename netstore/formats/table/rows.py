@@ -28,7 +28,8 @@ from netstore.model import Integers, Mapper, Mask
 
 _HEAD_ROWS = 200
 _HEAD_CELLS = 20_000
-_COMMENT = r"^\s*[#!]"
+# A spreadsheet may put quotes around GEO's keys too.
+_COMMENT = r'^\s*(?:[#!]|"!(?i:series|sample)[_ ])'
 _SPACE = r"\s\p{Z}\v\x1c-\x1f\x85"
 # Code fences come with a table that was pasted, and `sep=` is a hint for Excel.
 _BLANK = rf'^(?:(?:(?:"[{_SPACE}]*")?[{_SPACE},;])*|```\w*\s*|"?sep=."?\s*)$'
