@@ -11,7 +11,7 @@ from netstore.model import Expression, Network
 from netstore.modules.division import Division
 from netstore.modules.evidence import Cohort, cohorts_of
 from netstore.modules.graph import graph_modules
-from netstore.modules.judging import judge, statistics_table
+from netstore.modules.judging import judge, of_two_samples, statistics_table
 from netstore.modules.linkage import linkage_modules
 from netstore.modules.sources import Sources, sources_of
 from netstore.parameters.modules import FROM_EDGES, STABLE, ModuleParameters
@@ -23,7 +23,7 @@ from netstore.samples.donors import warn_of_mixed_types
 from netstore.store import Artifact, Draft, Recipe, Store, coded, safe_name
 from netstore.tables.modules import write_modules
 from netstore.tables.network import read_network
-from netstore.wording import counted
+from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
 
@@ -134,6 +134,13 @@ def _write_statistics(
     draft.summary["programs"] = len(set(table["program"]))
     if at_chance := int((~judged.beats_chance).sum()):
         draft.summary["at_chance"] = at_chance
+    if len(cohorts) == 1 and (pairs := of_two_samples(cohorts[0], judged.profiles[0])):
+        log.warning(
+            "Only two samples stand out in %s: %s. Unless they are a group of your design, they "
+            "may share a contaminant.",
+            counted(len(pairs), "module"),
+            some((f"{[*members][at]} ({' and '.join(two)})" for at, two in pairs.items()), 3),
+        )
     if division.resampled:
         table["stability"] = stability = np.array([*division.resampled.stability.values()])
         of_genes["firmness"] = division.resampled.firmness

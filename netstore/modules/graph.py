@@ -7,7 +7,7 @@ import numpy as np
 
 from netstore.model import Edges, Integers, Mapper, Network
 from netstore.modules.division import Division
-from netstore.parameters.modules import ModuleParameters
+from netstore.parameters.modules import DEFAULT_MAX_SIZE, ModuleParameters
 from netstore.wording import counted
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ def graph_modules(graph: Network, parameters: ModuleParameters, mapper: Mapper) 
     found = _groups(_with_sign(graph, parameters), parameters, mapper)
     modules = [rows for rows in found if len(rows) >= (parameters.min_size or 0)]
     if modules and parameters.max_size and len(modules[0]) > parameters.max_size:
-        log.info("A module above --max-size is so dense that no division raises its modularity.")
+        log.info("A module above --max-size stays whole: its edges show no parts.")
     return Division({str(at): rows for at, rows in enumerate(modules, 1)}, parameters.describe())
 
 
@@ -41,6 +41,8 @@ def _groups(graph: Network, parameters: ModuleParameters, mapper: Mapper) -> lis
 
     assert parameters.resolution is not None
     adjacency = graph.adjacency(np.abs(graph.edges.weight, dtype=np.float64))
+    # A limit below the default asks for small pieces, whether or not a module has parts.
+    needs_parts = (parameters.max_size or 0) >= DEFAULT_MAX_SIZE
     return leiden_modules(
-        adjacency, parameters.resolution, parameters.max_size, parameters.seed, mapper
+        adjacency, parameters.resolution, parameters.max_size, parameters.seed, mapper, needs_parts
     )

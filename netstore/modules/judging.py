@@ -12,6 +12,10 @@ from netstore.algorithms.modules.linkage.tightness import MARGIN, tightness
 from netstore.model import Floats, Mask
 from netstore.modules.evidence import Cohort
 
+# The share of a profile's variance from which it is that of two samples. Among fewer samples than
+# these, any profile may have as much.
+_OF_A_PAIR, _FEWEST_FOR_A_PAIR = 0.9, 8
+
 
 class Judged(NamedTuple):
     """Figures for each module, and the kME of each gene that has one.
@@ -80,6 +84,24 @@ def _together(cohorts: Sequence[Cohort], times_null: Floats) -> Floats:
     samples = [set(cohort.samples) for cohort in cohorts]
     shared = sum(len(a & b) / min(len(a), len(b)) for a in samples for b in samples)
     return times_null.sum(axis=0) / np.sqrt(shared)
+
+
+def of_two_samples(cohort: Cohort, profiles: Floats) -> dict[int, list[str]]:
+    """The modules whose profile does little but set two samples apart from the rest, with those.
+
+    Two samples that share a contaminant give the same values as two of another kind, so such a
+    module can only be named.
+    """
+    n = len(cohort.samples)
+    if n < _FEWEST_FOR_A_PAIR or profiles.shape[1] != n:  # cells have components, not samples
+        return {}
+    pairs = np.argsort(-np.abs(profiles), axis=1, stable=True)[:, :2]
+    sums = np.take_along_axis(profiles, pairs, axis=1).sum(axis=1)
+    between = sums**2 * n / (2 * (n - 2))
+    return {
+        at: sorted(cohort.samples[sample] for sample in pairs[at])
+        for at in np.flatnonzero(between > _OF_A_PAIR * np.vecdot(profiles, profiles)).tolist()
+    }
 
 
 def statistics_table(

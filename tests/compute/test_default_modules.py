@@ -107,6 +107,16 @@ def test_a_module_that_rests_on_three_samples_is_less_stable(store):
     assert sound > 0.9 > 0.7 > frail > 0
 
 
+@pytest.mark.parametrize("n_samples", [10, 30])
+def test_a_module_that_two_contaminated_samples_make_is_named(store, caplog, n_samples):
+    random = np.random.default_rng(0)
+    values = 8 + random.normal(size=(600, n_samples))
+    values[:40] += 3 * random.normal(size=n_samples)
+    values[40:60, [2, 5]] += [7, 6]
+    assert len(modules_in(store, expression_of(values))) == 2
+    assert "stand out in 1 module: 2 (S00002 and S00005)" in caplog.text
+
+
 def test_near_twins_share_a_programme(store):
     data = planted([40, 40, 30], 400, 120, 0.7, seed=0)[0]
     data.values[:80] += np.random.default_rng(1).normal(size=120)

@@ -111,7 +111,19 @@ def test_dividing_again_finds_what_modularity_cannot_see(store):
 
 def test_a_clique_is_not_divided(store, caplog):
     assert found(store, nx.complete_graph(30), max_size=10) == [set(range(30))]
-    assert "no division raises" in caplog.text
+    assert "show no parts" in caplog.text
+
+
+def test_a_large_module_is_cut_only_if_it_has_parts_or_a_lower_limit_asks(store):
+    even = nx.fast_gnp_random_graph(600, 0.04, seed=0)
+    parts = nx.random_partition_graph([300, 300], 0.06, 0.015, seed=0)
+    # Beside heavy cliques, modularity sees each of the two as one module.
+    graph = nx.disjoint_union_all([even, parts, *[nx.complete_graph(20)] * 10])
+    nx.set_edge_attributes(graph, {(a, b): 1 + 99 * (a >= 1200) for a, b in graph.edges}, "weight")
+    assert [*map(len, found(store, graph, resolution=1))][:2] == [600, 600]
+    whole, first, second, *_ = found(store, graph)
+    assert whole == set(range(600)) and min(len(first), len(second)) > 280
+    assert len(found(store, graph, max_size=400)[0]) <= 400
 
 
 def test_opposed_genes_are_apart_unless_both_signs_count(store):

@@ -19,6 +19,9 @@ from netstore.model import Floats, Integers, Mapper
 # Each pass starts from the last one's modules, and gains less.
 _PASSES = 3
 _BARELY = 0.1
+# The parts of random links reach 0.8 to 1.1 times their estimate, and those of a transcriptome's
+# large modules 1.8 or more. From a modularity of 0.3, parts are clear (Newman and Girvan 2004).
+_BEYOND_RANDOM, _CLEAR = 1.5, 0.3
 _SMALLEST_DIVIDED = 4
 # A move must gain this part of the gene's strength, or rounding could move it to and fro.
 _TOLERANCE = 1e-9
@@ -37,7 +40,12 @@ class _Level(NamedTuple):
 
 
 def leiden_modules(
-    adjacency: csr_array, resolution: float, max_size: int | None, seed: int, mapper: Mapper = map
+    adjacency: csr_array,
+    resolution: float,
+    max_size: int | None,
+    seed: int,
+    mapper: Mapper = map,
+    needs_parts: bool = False,
 ) -> list[Integers]:
     """The positions of each module's genes, the largest module first.
 
@@ -45,6 +53,7 @@ def leiden_modules(
     (Fortunato and Barthelemy 2007). So, given a `max_size`, each module is taken as a network of
     its own, and is split if it is over that size or its parts are barely linked. A higher
     resolution for all would instead break up the modules that were small and whole already.
+    With `needs_parts`, size alone does not split a module whose links are as good as random.
     """
     size = adjacency.shape[0]
 
@@ -52,7 +61,12 @@ def leiden_modules(
         whole = len(rows) == size
         within = adjacency if whole else adjacency[rows][:, rows]
         labels = leiden(within, resolution, np.random.default_rng([seed, len(rows), rows[0]]))
-        if whole or (max_size and len(rows) > max_size) or _barely_linked(within, labels):
+        is_large = max_size and len(rows) > max_size
+        if (
+            whole
+            or (is_large and (not needs_parts or _has_parts(within, labels)))
+            or _barely_linked(within, labels)
+        ):
             return [rows[part] for part in groups(labels)]
         return [rows]
 
@@ -68,11 +82,26 @@ def leiden_modules(
 
 
 def _barely_linked(adjacency: csr_array, labels: Integers) -> bool:
-    """Whether the weight between the parts is a small share of what chance would put there."""
+    between, by_chance = _between(adjacency, labels)
+    return between < _BARELY * by_chance
+
+
+def _has_parts(adjacency: csr_array, labels: Integers) -> bool:
+    """Whether the modularity is beyond that of random links, which can always be divided.
+
+    With k links a gene, theirs is about 1 / sqrt(k) (Reichardt and Bornholdt 2006).
+    """
+    between, by_chance = _between(adjacency, labels)
+    of_random = np.sqrt(adjacency.power(2).sum(axis=1)).sum() / adjacency.data.sum()
+    return bool(by_chance - between > min(_BEYOND_RANDOM * of_random, _CLEAR))
+
+
+def _between(adjacency: csr_array, labels: Integers) -> tuple[float, float]:
+    """The share of the weight that lies between the parts, and what chance would put there."""
     between = np.repeat(labels, np.diff(adjacency.indptr)) != labels[adjacency.indices]
     total = adjacency.data.sum()
     shares = np.bincount(labels, adjacency.sum(axis=1)) / total
-    return bool(adjacency.data[between].sum() / total < _BARELY * (1 - shares @ shares))
+    return float(adjacency.data[between].sum() / total), float(1 - shares @ shares)
 
 
 def leiden(adjacency: csr_array, resolution: float, random: np.random.Generator) -> Integers:
