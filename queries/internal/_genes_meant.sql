@@ -8,7 +8,7 @@ meant_records AS MATERIALIZED (SELECT source_kind, source, gene, symbol, entrez 
 meant_aliases AS MATERIALIZED (
     SELECT 'genes' AS source_kind, gene_table AS source, gene, id_type, alias FROM gene_aliases
 ),
-other_ids AS (
+other_ids AS MATERIALIZED (
     SELECT
         unnest([stable_id(gene), entrez, symbol]) AS id,
         CASE WHEN symbol = meant_gene THEN 3 WHEN contains(symbol, '///') THEN 5 ELSE 4 END AS closeness
@@ -40,6 +40,7 @@ matching AS (
         FROM _nodes AS meant_nodes
         -- Unlike an OR, a range lets the scan skip other networks. Every name sorts before '~'.
         WHERE network BETWEEN coalesce(meant_network, '') AND coalesce(meant_network, '~')
+            AND (contains(gene, '|') OR stable_id(gene) IN (SELECT id FROM other_ids))
     )
     JOIN other_ids ON other_ids.id = stable_id(written)
     GROUP BY network, gene

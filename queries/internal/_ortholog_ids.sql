@@ -17,4 +17,6 @@ chosen AS MATERIALIZED (
     GROUP BY scope
 )
 SELECT *, count(*) OVER (PARTITION BY scope, id) = 1 AS alone
-FROM candidates SEMI JOIN chosen USING (scope, species);
+FROM candidates SEMI JOIN chosen USING (scope, species)
+-- Without a set, this spares DuckDB the planning of all above.
+WHERE naming_set IS NOT NULL;

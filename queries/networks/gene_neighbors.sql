@@ -9,11 +9,7 @@
 CREATE MACRO gene_neighbors(gene_id, ortholog_set_name := NULL) AS TABLE
 WITH
 meant AS MATERIALIZED (SELECT network AS scope, gene FROM _genes_meant(gene_id, NULL)),
-placed AS MATERIALIZED (
-    FROM _ortholog_ids(
-        _genes_of_networks(CASE WHEN ortholog_set_name IS NULL THEN [] END), ortholog_set_name
-    )
-),
+placed AS MATERIALIZED (FROM _ortholog_ids(_genes_of_networks(NULL), ortholog_set_name)),
 origins AS MATERIALIZED (SELECT species, id FROM placed SEMI JOIN meant USING (scope, gene)),
 counterparts AS (
     SELECT other_species AS species, other_id AS id
