@@ -3,6 +3,8 @@
 import gc
 import os
 
+from .process import ending_quickly
+
 
 def main() -> None:
     # netstore runs its own threads, and a pool that BLAS starts at import would only spin.
@@ -12,15 +14,13 @@ def main() -> None:
     gc.set_threshold(100_000)
     # Once glibc has freed a block this large, it reuses smaller ones, and so maps fewer pages.
     bytes(31 * 2**20)
-    import netstore.public as public
+    with ending_quickly():
+        import netstore.public as public
 
-    from .groups import root
-    from .interrupt import stopping_on_ctrl_c
-    from .output import write_utf8
+        from .groups import root
+        from .interrupt import stopping_on_ctrl_c
+        from .output import write_utf8
 
-    write_utf8()
-    public.lists_options = False
-    try:
+        write_utf8()
+        public.lists_options = False
         stopping_on_ctrl_c(lambda: root(prog_name="netstore"))
-    finally:
-        gc.freeze()

@@ -15,6 +15,7 @@ from netstore.parameters.resources import ResourceParameters, available_cores
 from netstore.spelling import addressed_to
 
 from .advice import audience_of
+from .process import import_numpy
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -100,6 +101,7 @@ def with_store(command: Command, *, untouched: bool = False) -> Command:
         threads = ResourceParameters.of(resources).threads or available_cores()
         # Arrow and polars size their pools from these when they are imported.
         os.environ.update(OMP_NUM_THREADS=str(threads), POLARS_MAX_THREADS=str(threads))
+        import_numpy()
         from netstore.store import Store, UntouchedStore
 
         context = click.get_current_context()

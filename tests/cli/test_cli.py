@@ -44,6 +44,28 @@ def test_help_loads_no_numerical_library():
     assert not {"numpy", "pyarrow", "duckdb", "polars", "rich"} & {*loaded.stdout.split()}
 
 
+def test_scipy_loads_no_tools_of_numpy_which_still_work():
+    code = (
+        "from netstore.cli.process import import_numpy; import_numpy();"
+        "import sys, numpy, scipy.special; print('numpy.f2py' in sys.modules);"
+        "print(numpy.testing.assert_equal.__name__)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [
+        b"False",
+        b"assert_equal",
+    ]
+
+
+@pytest.mark.parametrize("status", [0, 3])
+def test_a_quick_end_keeps_the_output_the_handlers_and_the_status(status):
+    code = (
+        "import atexit, sys; from netstore.cli.process import ending_quickly\n"
+        f"with ending_quickly(): atexit.register(print, 'last', end=''); sys.exit({status})"
+    )
+    done = subprocess.run([sys.executable, "-E", "-c", code], capture_output=True)
+    assert (done.stdout, done.returncode) == (b"last", status)
+
+
 def test_the_store_is_found_by_option_then_variable_then_folder(tmp_path):
     for folder in ("option", "variable", "store"):
         put_network(netstore.Store(tmp_path / folder), folder, [("a", "b")])
