@@ -17,7 +17,7 @@ from netstore.errors import ParameterError
 from netstore.formats.table.reader import Source, is_path
 from netstore.genes.annotated import Annotated, annotated
 from netstore.genes.gene_list import files_among, read_listed
-from netstore.genes.links import link_annotation, link_list
+from netstore.genes.links import link_annotation, link_ids, link_list
 from netstore.model import Floats, Integers, Memberships
 from netstore.parameters.base import NOTABLE_FDR
 from netstore.parameters.enrichment import EnrichmentParameters
@@ -32,6 +32,13 @@ from netstore.wording import counted, some
 log = logging.getLogger(__name__)
 
 _LIST = "list"
+# A list of which a network lacks more than this comes from other data.
+_MOST_LACKING = 0.25
+# A network that is little more than the list was made from it.
+_LARGEST = """
+SELECT network FROM networks WHERE dataset IS NOT NULL AND n_genes >= 2 * $listed
+ORDER BY n_genes DESC, network LIMIT 1
+"""
 _P_VALUES = """
 SELECT hypergeom_p(hits, term_size, query_size, $background_size) AS p_value
 FROM counts
@@ -100,7 +107,8 @@ def compute_enrichment(
     """Test each module of `module_set`, or the list `genes`, for every term of an annotation.
 
     The background is the list `background`, or the annotated genes of `network`. By default it is
-    those of the modules' own network, and for a list every annotated gene.
+    those of the modules' own network. For a list it is those of the store's largest network, if
+    that has three quarters of the list, and else every annotated gene.
     """
     if (module_set is None) == (genes is None):
         raise ParameterError("Give either a MODULE_SET or --genes FILE.")
@@ -163,7 +171,7 @@ def _universe(
             return _Universe(sorted(searched), label, min(datasets, default=None))
         if network is None:
             return _Universe(asked, "the annotated genes of all the modules")
-    if network is not None:
+    if (network := network or _network_behind(store, asked)) is not None:
         source = store.get("network", network)
         label = f"the annotated genes of {source}"
         return _Universe(read_genes(source), label, read_origin(source).dataset, inputs=[source])
@@ -173,6 +181,17 @@ def _universe(
     )
     everything = terms.table("annotations", ["gene"])["gene"].unique().to_pylist()
     return _Universe(everything, "every annotated gene")
+
+
+def _network_behind(store: Store, listed: list[str]) -> Artifact | None:
+    """The network whose genes could have made a list. Any list of expressed genes is otherwise
+    rich in the terms of its tissue."""
+    for name in store.quietly().sql(_LARGEST, {"listed": len(listed)})["network"].to_pylist():
+        network = store.get("network", name)
+        links = link_ids(store, read_genes(network), listed, read_origin(network).dataset)
+        if len(set(links.targets)) >= (1 - _MOST_LACKING) * len(listed):
+            return network
+    return None
 
 
 def _within(

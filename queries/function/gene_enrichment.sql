@@ -1,6 +1,7 @@
 -- The terms of a plain list of genes, with their hypergeometric p-values and FDR.
--- A background is counted as it is given; without one it is every annotated gene. A list is an SQL
--- list, or text with commas between the genes.
+-- A background is counted as it is given. Without one it is the annotated genes of the store's
+-- largest network, if that has three quarters of the list, and else every annotated gene.
+-- A list is an SQL list, or text with commas between the genes.
 --
 --   SELECT * FROM gene_enrichment(['RPL10', 'RPL11', 'RPS6', 'RPS8'], 'go') LIMIT 10
 CREATE MACRO gene_enrichment(
@@ -13,26 +14,46 @@ WITH listed AS MATERIALIZED (
 given AS MATERIALIZED (
     SELECT DISTINCT unnest(_as_list(background_list)) AS gene
 ),
-all_genes AS MATERIALIZED (
+largest AS MATERIALIZED (
+    SELECT network, dataset
+    FROM _networks
+    WHERE dataset IS NOT NULL AND n_genes >= 2 * (SELECT count(*) FROM listed)
+        AND NOT EXISTS (FROM given)
+    ORDER BY n_genes DESC, network
+    LIMIT 1
+),
+offered AS MATERIALIZED (
     SELECT '' AS scope, NULL::VARCHAR AS dataset, gene FROM given
+    UNION ALL
+    SELECT '', dataset, gene FROM _nodes JOIN largest USING (network)
+),
+in_offered AS MATERIALIZED (
+    FROM _links(
+        (SELECT list(offered) FROM offered),
+        (SELECT list({target: gene, id_type: 'gene', id: gene, size: 1}) FROM listed)
+    )
+    QUALIFY EXISTS (FROM given)
+        OR count(DISTINCT target) OVER () >= 0.75 * (SELECT count(*) FROM listed)
+),
+unbounded AS MATERIALIZED (
+    SELECT true WHERE NOT EXISTS (FROM given) AND NOT EXISTS (FROM in_offered)
+),
+all_genes AS MATERIALIZED (
+    FROM offered WHERE NOT EXISTS (FROM unbounded)
     UNION
     SELECT '', NULL, gene
     FROM annotations
-    WHERE annotation = annotation_name AND NOT EXISTS (FROM given)
+    WHERE annotation = annotation_name AND EXISTS (FROM unbounded)
 ),
 in_list AS MATERIALIZED (
-    SELECT scope, '' AS label, gene
-    FROM _links(
-        (SELECT list(all_genes) FROM all_genes WHERE EXISTS (FROM given)),
-        (SELECT list({target: gene, id_type: 'gene', id: gene, size: 1}) FROM listed)
-    )
+    SELECT scope, '' AS label, gene FROM in_offered
     UNION ALL
     SELECT scope, '', target
     FROM _annotation_links(
         (
             SELECT list({scope: '', dataset: NULL::VARCHAR, gene: gene})
             FROM listed
-            WHERE NOT EXISTS (FROM given)
+            WHERE EXISTS (FROM unbounded)
         ),
         annotation_name
     )
@@ -41,7 +62,7 @@ enriched AS MATERIALIZED (
     FROM _enrich(
         (SELECT list(in_list) FROM in_list),
         (SELECT list(all_genes) FROM all_genes),
-        annotation_name, false, true,
+        annotation_name, false, EXISTS (FROM given) OR EXISTS (FROM unbounded),
         smallest_term := min_term_size, largest_term := max_term_size, tested_namespace := namespace_name
     )
 )

@@ -2,11 +2,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from made import put_annotation, put_genes, put_modules, put_network
+from made import put_annotation, put_expression, put_genes, put_modules, put_network
 from oracles import assert_same, by_term, enrichment
 from scipy.stats import hypergeom
 
-from netstore import Store, compute_enrichment
+from netstore import Store, compute_enrichment, compute_network
 from netstore.errors import InputError
 
 G = [f"G{n}" for n in range(100)]
@@ -74,6 +74,24 @@ def test_a_list_of_symbols_against_every_annotated_gene(store, caplog):
     assert_same(by_term(store.query("gene_enrichment", listed, "go")), expected)
     assert "left out: S99" in caplog.text
     assert "names" in [one["name"] for one in stored.manifest["inputs"]]
+
+
+@pytest.mark.parametrize(
+    ("listed", "n_background"), [([*range(0, 36, 4), 70], 35), ([1, 2, 60, 70], 95)]
+)
+def test_a_list_of_a_networks_genes_is_tested_among_those(store, listed, n_background):
+    members = {"tissue": G[5:40], "half": G[5:20], "other": G[40:]}
+    put_annotation(store, "go", members)
+    put_genes(store, "names", gene=G, symbol=[f"S{n}" for n in range(100)])
+    for name, n in (("few", 25), ("all", 40)):
+        values = np.random.default_rng(0).normal(size=(n, 8))
+        compute_network(store, put_expression(store, name, values, genes=G[:n]))
+    put_network(store, "ingested", [], G[:90])
+    expected = enrichment([G[n] for n in listed], G[5 : 5 + n_background], members)
+    symbols = [f"S{n}" for n in listed]
+    stored = compute_enrichment(store, genes=symbols, annotation="go")
+    assert_same(by_term(stored.table("enrichments")), expected)
+    assert_same(by_term(store.query("gene_enrichment", symbols, "go")), expected)
 
 
 def test_probes_of_one_gene_count_once(store):
