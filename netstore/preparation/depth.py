@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from netstore.algorithms.samples.depth import (
-    LARGEST_LOG,
     Logarithm,
     logarithm_of_counts,
+    may_be_logs,
     shared_level,
     spread_genes,
 )
@@ -33,7 +33,7 @@ def holds_depth(expression: Expression) -> bool:
         return False
     is_transcriptome = len(values) >= MANY_GENES
     if expression.unit == "log":
-        if not np.nanmax(np.abs(values)) < LARGEST_LOG:
+        if not may_be_logs(values):
             return False
     elif np.nanmin(values) < 0:
         return False

@@ -97,6 +97,7 @@ def pearson_with_p(values):
 def test_on_noise_the_fdr_comes_from_pairs_that_were_not_kept(monkeypatch, held, selector):
     monkeypatch.setattr(edge_fdr, "KEYS_HELD", held)
     monkeypatch.setattr(edge_fdr, "_RANKED", 300)
+    monkeypatch.setattr(edge_fdr, "_SORTED", 7)
     values = np.random.default_rng(3).normal(size=(250, 15))
     edges = build(values, tile_shape=(64, 128), method="pearson", p_values=True, **selector)
     p = pearson_with_p(values)[1]
@@ -119,6 +120,26 @@ def test_with_signal_the_fdr_is_the_same_whatever_is_held(monkeypatch, held, sel
     edges = build(values, tile_shape=(64, 128), method="spearman", p_values=True, **selector)
     assert len(edges.a)
     np.testing.assert_allclose(edges.fdr, full_family_fdr(p)[edges.a, edges.b], rtol=1e-9)
+
+
+@pytest.mark.parametrize("sparse", [0, 1])
+def test_a_module_just_under_the_cut_off_lowers_the_fdr_in_one_pass(monkeypatch, sparse):
+    monkeypatch.setattr(edge_fdr, "KEYS_HELD", 19_000)
+    monkeypatch.setattr(edge_fdr, "_SPARSE", sparse)
+    monkeypatch.setattr(edge_fdr, "upper_tiles", None)  # which a second pass would call
+    random = np.random.default_rng(0)
+    axes = np.linalg.qr(np.column_stack([np.ones(45), random.normal(size=(45, 44))])).Q.T[1:]
+    values = random.normal(size=(200, 45))
+    values[:40] = 0.79**0.5 * axes[0] + 0.21**0.5 * axes[1:41]
+    values[[40, 44]] = 0.801**0.5 * axes[41] + 0.199**0.5 * axes[42:]
+    values[101:104] = values[101] + random.normal(size=(3, 45)) / 9
+    edges = build(values, tile_shape=(64, 128), method="pearson", min_r=0.8, p_values=True)
+    a, b = np.triu_indices(200, 1)
+    p = np.ones((200, 200))
+    p[a, b] = p[b, a] = p_values_of(values, "pearson", a, b, np.corrcoef(values)[a, b])
+    assert edges.a.tolist() == [40, 101, 101, 102]
+    np.testing.assert_allclose(edges.fdr, full_family_fdr(p)[edges.a, edges.b], rtol=1e-6)
+    assert edges.fdr[0] < edges.p_value[0] * len(a) / len(edges.a) / 10
 
 
 @given(

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy import special
 
 from netstore.algorithms.measures.measure import varying
 from netstore.algorithms.measures.profiles import centered, unit_rows
@@ -20,6 +19,8 @@ _IN_THE_TAIL = 500
 def far_from_normal(values: Floats) -> Mask:
     """The genes that fail Shapiro and Francia's test (Royston 1993) at 0.01, corrected for their
     number."""
+    from scipy import special  # the rank methods need none
+
     counts = np.where(varying(values), (~np.isnan(values)).sum(axis=1), 0)
     far = np.zeros(len(values), bool)
     for n in np.unique(counts[counts >= 5]):

@@ -6,9 +6,9 @@ A tail is an array of P(R >= r) at evenly spaced r, from 1 down to -1.
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
-from scipy import special
 
 from netstore.algorithms.measures.significance import FEWEST_TESTED
 from netstore.model import Floats, Integers
@@ -20,6 +20,8 @@ _MOST_COUNTED = 12
 _MOST_SCORES = 40
 # Above this many samples, sizes that are within 2% of each other share a tail.
 _OWN_TAIL, _SIZE_RATIO = 128, 1.02
+# From so many standard deviations, six terms give the normal tail to 13 digits.
+_FAR = 30
 
 
 class Tails:
@@ -82,6 +84,8 @@ def _next_smaller(size: int) -> int:
 
 def _pearson(sizes: Iterable[int]) -> Iterator[Floats]:
     """The t distribution, under which (1 - r) / 2 is Beta(n/2 - 1, n/2 - 1)."""
+    from scipy import special  # takes longer to import than a rank method's tails to make
+
     return (special.betainc(n / 2 - 1, n / 2 - 1, np.linspace(0, 1, _STEPS + 1)) for n in sizes)
 
 
@@ -127,7 +131,7 @@ def _ranks(n: int) -> Floats:
 
 
 def _normal(n: int) -> Floats:
-    scores = special.ndtri((np.arange(n) + 0.5) / n)
+    scores = np.array([NormalDist().inv_cdf((rank + 0.5) / n) for rank in range(n)])
     return scores / scores.std()
 
 
@@ -168,13 +172,21 @@ def _saddle(scores: Scores, n: int, half_step: float) -> Floats:
     # z is nearly straight in Fisher's atanh r, so little is lost between the tilts.
     grid = np.maximum(np.linspace(1, 0, _STEPS // 2 + 1) - half_step, 0)
     inner = np.arctanh(np.minimum(grid, r[-1]))
-    logs = special.log_ndtr(-np.interp(inner, np.arctanh([0, *r]), [0, *z]))
+    logs = _log_normal_tail(np.interp(inner, np.arctanh([0, *r]), [0, *z]))
     # Against exact counts the approximation is too low, by a share of up to about 3 / n.
     logs = np.minimum(logs + 3 / n, math.log(0.5))
     outer = np.sqrt(np.maximum(1 - half_step - grid, 0) / (1 - half_step - r[-1]))
     logs += np.maximum(1 - outer, 0) * (-math.lgamma(n + 1) - logs)
     upper = np.exp(logs)
     return np.concatenate([upper, 1 - upper[-2::-1]])
+
+
+def _log_normal_tail(z: Floats) -> Floats:
+    """log P(Z >= z), by the asymptotic series where the chance itself would soon underflow."""
+    near, far = np.minimum(z, _FAR), np.maximum(z, _FAR)
+    direct = np.log(np.fromiter(map(math.erfc, (near / math.sqrt(2)).tolist()), float) / 2)
+    series = np.polyval([-945, 105, -15, 3, -1, 1], 1 / far**2) / (far * math.sqrt(2 * math.pi))
+    return np.where(z < _FAR, direct, np.log(series) - far**2 / 2)
 
 
 @lru_cache(maxsize=128)
@@ -194,6 +206,6 @@ def _tilted(scores: Scores, size: int) -> tuple[Floats, Floats, Floats, Floats]:
     # The approximation fails once the highest score hardly ever leaves its place.
     loose = shares[:, 0, 0] < 0.9
     tilt, shares = tilt[loose], shares[loose]
-    entropy = special.xlogy(shares, shares * size).sum(axis=(1, 2)) / size
+    entropy = (shares * np.log(np.maximum(shares * size, 1e-300))).sum(axis=(1, 2)) / size
     correction = -np.linalg.slogdet(np.eye(size) + 1 / size - shares @ shares).logabsdet / 2
     return tilt, shares @ x @ x / size, entropy, correction

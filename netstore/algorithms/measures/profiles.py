@@ -53,9 +53,11 @@ def normal_scores(ranks: Floats) -> Floats:
 
 def centered(values: Floats) -> Floats:
     """Each row less its mean. A constant row becomes zeros."""
-    present = ~np.isnan(values)
-    totals = values.sum(axis=1, where=present, keepdims=True)
-    deviations = values - totals / np.maximum(present.sum(axis=1, keepdims=True), 1)
+    means = values.sum(axis=1) / np.intp(max(values.shape[1], 1))
+    gapped = values[has_gap := np.isnan(means)]
+    present = ~np.isnan(gapped)
+    means[has_gap] = gapped.sum(axis=1, where=present) / np.maximum(present.sum(axis=1), 1)
+    deviations = values - means[:, None]
     deviations[~varying(values)] *= 0
     return deviations
 
@@ -86,10 +88,10 @@ def medians(values: Floats) -> Floats:
 
 def unit_rows(vectors: Floats) -> Floats:
     """Rows scaled to length 1, with 0 for a missing value. A row of zeros stays so."""
-    unit = np.where(np.isnan(vectors), 0.0, vectors)
-    lengths = np.sqrt(np.einsum("ij,ij->i", unit, unit))
-    unit /= np.where(lengths > 0, lengths, 1)[:, None]
-    return unit
+    squares = np.einsum("ij,ij->i", vectors, vectors)
+    if np.isnan(squares).any():
+        return unit_rows(np.where(np.isnan(vectors), 0.0, vectors))
+    return vectors / np.sqrt(np.where(squares > 0, squares, 1))[:, None]
 
 
 def whitened(vectors: Floats) -> Floats:

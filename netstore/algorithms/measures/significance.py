@@ -1,7 +1,6 @@
 """The t test of a correlation against independence."""
 
 import numpy as np
-from scipy import special
 
 from netstore.algorithms.measures.measure import PairTest, Presence
 from netstore.model import Floats, Integers
@@ -16,12 +15,16 @@ def correlation_p(r: Floats, n: Integers | int) -> Floats:
 
 
 def _t_tail(gap: Floats, n: Integers | int) -> Floats:
+    from scipy import special  # the rank methods need none
+
     # Under independence (1 - r) / 2 is Beta(n/2 - 1, n/2 - 1), which keeps its digits at both ends.
     shape = np.maximum(n, FEWEST_TESTED) / 2 - 1
     return np.where(n < FEWEST_TESTED, 1, np.minimum(2 * special.betainc(shape, shape, gap / 2), 1))
 
 
 def _t_gap(p_value: Floats | float, n: int) -> Floats:
+    from scipy import special
+
     shape = max(n, FEWEST_TESTED) / 2 - 1
     return 2 * special.betaincinv(shape, shape, p_value / 2)
 

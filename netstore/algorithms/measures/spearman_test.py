@@ -65,7 +65,11 @@ class SpearmanTest:
 
     @cached_property
     def _tails_of_overlaps(self) -> Tails:
-        return Tails("spearman", 0, self._presence.most_counted)
+        """Two rests together hold no fewer samples than one. The smallest tails cost the most."""
+        presence, rests = self._presence, self._ties.rest
+        least = rests.min(initial=presence.samples, where=rests > 0) if presence.complete else 0
+        fewest = int(least) * presence.fewest_counted // presence.samples
+        return Tails("spearman", fewest, presence.most_counted)
 
     def p_value(self, a: Integers, b: Integers, r: Floats, measure_again: bool = False) -> Floats:
         """The p-value of any `r` for each pair.

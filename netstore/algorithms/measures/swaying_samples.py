@@ -6,6 +6,7 @@ import numpy as np
 
 from netstore.algorithms.measures.measure import ratio, varying
 from netstore.algorithms.measures.profiles import centered, unit_rows
+from netstore.algorithms.measures.tiles import spans
 from netstore.model import Floats, Integers, Mask
 
 # The standard deviations by which a correlation must stand out among millions of pairs.
@@ -19,6 +20,8 @@ _APART = 1.2
 _TYPICAL_OF = 100
 # Fewer genes say nothing of a sample as a whole.
 _FEWEST_GENES = 20
+# So many values are worked on at a time, which then stay in the cache.
+_CACHED = 1 << 16
 
 
 def sway(values: Floats) -> Floats:
@@ -27,11 +30,15 @@ def sway(values: Floats) -> Floats:
     If its squared standard scores are m standard deviations above the rest on average, pairs reach
     a given r about 1 + (m r)^2 times as often. It is 0 where m may be chance.
     """
-    scores, present = _standardized(values)
-    if len(scores) < _FEWEST_GENES:
+    genes, squares, fourths = sums = np.zeros((3, values.shape[1]))
+    for rows in spans(0, len(values), max(1, _CACHED // values.shape[1])):
+        scores, present = _standardized(values[rows])
+        scores *= scores
+        sums += present.sum(axis=0), scores.sum(axis=0), np.einsum("ij,ij->j", scores, scores)
+    if np.count_nonzero(varying(values)) < _FEWEST_GENES:
         return np.zeros(values.shape[1])
-    squares, genes = scores**2, present.sum(axis=0)
-    excess = ratio(squares.sum(axis=0) - genes, genes * (squares.std(where=present) + 1e-9))
+    spread = math.sqrt(max(fourths.sum() / genes.sum() - (squares.sum() / genes.sum()) ** 2, 0))
+    excess = ratio(squares - genes, genes * (spread + 1e-9))
     squared_r = -math.expm1(-(_FAR_TAIL**2) / values.shape[1])
     return np.where(excess * np.sqrt(genes) > SURE, excess**2 * squared_r, 0)
 

@@ -93,22 +93,33 @@ def scan(
     exact = share >= _DENSE
 
     def scan_strip(rows: slice) -> Edges:
-        cells, screened, spanned = [], [], []
-        for columns, tile in upper_tiles(measure, rows, measure.tile if exact else measure.screen):
-            cells.append(
-                reaching(tile, floor - (RESOLUTION if exact else measure.tolerance), positive)
-            )
-            screened.append(tile.take(cells[-1]))
-            spanned.append((columns.start, columns.stop - columns.start))
-        starts, widths = np.array(spanned, np.int32).T.repeat([*map(len, cells)], axis=1)
-        row, column = np.divmod(np.concatenate(cells, dtype=np.int32), widths)
-        # Within a row the tiles are already in order, and 16-bit keys get a radix sort.
-        order = np.argsort(row.astype(np.uint16), kind="stable")
-        edges = take(Edges(row + rows.start, column + starts, np.concatenate(screened)), order)
-        weights = rounded(edges.weight) if exact else measure.settle(*edges[:3])
-        return take(Edges(edges.a, edges.b, weights), strengths(weights, positive) >= floor)
+        edges = in_order(screened(measure, rows, floor, positive, exact), rows)
+        return settled(measure, edges, floor, positive, exact)
 
     return mapper(scan_strip, strips(measure))
+
+
+def screened(measure: Measure, rows: slice, floor: float, positive: bool, exact: bool) -> Edges:
+    """A strip's pairs that may reach `floor`, tile by tile. If `exact`, the tiles are float64."""
+    cells, weights, spanned = [], [], []
+    for columns, tile in upper_tiles(measure, rows, measure.tile if exact else measure.screen):
+        cells.append(reaching(tile, floor - (RESOLUTION if exact else measure.tolerance), positive))
+        weights.append(tile.take(cells[-1]))
+        spanned.append((columns.start, columns.stop - columns.start))
+    starts, widths = np.array(spanned, np.int32).T.repeat([*map(len, cells)], axis=1)
+    row, column = np.divmod(np.concatenate(cells, dtype=np.int32), widths)
+    return Edges(row + rows.start, column + starts, np.concatenate(weights))
+
+
+def in_order(edges: Edges, rows: slice) -> Edges:
+    """Of `screened`. Within a row the tiles are in order, and 16-bit keys get a radix sort."""
+    return take(edges, np.argsort((edges.a - rows.start).astype(np.uint16), kind="stable"))
+
+
+def settled(measure: Measure, edges: Edges, floor: float, positive: bool, exact: bool) -> Edges:
+    """Those of `screened` whose final strength is at least `floor`, with their final weights."""
+    weights = rounded(edges.weight) if exact else measure.settle(*edges[:3])
+    return take(Edges(edges.a, edges.b, weights), strengths(weights, positive) >= floor)
 
 
 def sample_pairs(measure: Measure) -> Edges:

@@ -12,7 +12,7 @@ from netstore.algorithms.measures.profiles import centered, unit_rows
 from netstore.model import Floats
 
 # No instrument counts to 2^64: larger values are not logs, whatever they are called.
-LARGEST_LOG = 64
+_LARGEST_LOG = 64
 # A median over this many genes is as good as one over all.
 _ENOUGH_GENES = 2000
 _BASES, _PSEUDOCOUNTS = (2, np.e, 10), (1, 0.5, 0)
@@ -32,6 +32,10 @@ class Logarithm(NamedTuple):
 
     def undone(self, logs: Floats) -> Floats:
         return np.maximum(self.base**logs - self.pseudocount, 0)
+
+
+def may_be_logs(values: Floats) -> bool:
+    return bool(max(np.nanmax(values), -np.nanmin(values)) < _LARGEST_LOG)
 
 
 def spread_genes(values: Floats) -> Floats:
@@ -73,11 +77,11 @@ def shared_level(logs: Floats) -> SharedLevel:
 def logarithm_of_counts(logs: Floats) -> Logarithm | None:
     """The logarithm that took whole numbers to these values, if a usual one did."""
     lowest = np.unique(spread_genes(logs))[:_LOWEST]
-    if len(lowest) < _LOWEST or not np.nanmax(np.abs(logs)) < LARGEST_LOG or np.isnan(lowest).any():
+    if len(lowest) < _LOWEST or not (np.abs(lowest) < _LARGEST_LOG).all():
         return None
     for logarithm in map(Logarithm._make, product(_BASES, _PSEUDOCOUNTS)):
         counts = logarithm.base**lowest - logarithm.pseudocount
         whole = np.rint(counts)
         if whole[0] >= 0 and np.diff(whole).all() and (np.abs(counts - whole) < _NEAR).all():
-            return logarithm
+            return logarithm if may_be_logs(logs) else None
     return None

@@ -16,10 +16,13 @@ from netstore.algorithms.measures.measure import RESOLUTION, Measure, PairTest, 
 from netstore.algorithms.measures.tiles import (
     WEAKEST,
     count_pairs,
+    in_order,
     pairs_at,
     reaching,
     sample_pairs,
-    scan,
+    screened,
+    settled,
+    spans,
     strengths,
     strips,
     take,
@@ -36,6 +39,10 @@ _SPARSE = 0.02
 KEYS_HELD = 1 << 24
 # Held keys are ranked so many pairs at a time.
 _RANKED = 1 << 19
+# Edges are sorted so many at a time, which fit the cache.
+_SORTED = 1 << 17
+# Each task has bins of its own to add up.
+_POOL_TASKS = 8
 # Where the FDR rises with p, the least ratio after an edge lies within so many bins of it.
 _NEAR = 6
 # Few pairs have a p-value below this, so a lower level would save no work.
@@ -43,10 +50,20 @@ _CHEAP_LEVEL = 1e-5
 
 
 class Pool(NamedTuple):
-    """All pairs whose absolute weight is at least `floor`, by strip."""
+    """All pairs whose absolute weight may be `floor` or more, by strip.
+
+    Those that may be edges are `strong`, and in order. The `weak` are only screened, as most will
+    only be counted.
+    """
 
     floor: float
-    strips: list[Edges]
+    is_exact: bool
+    strong: list[Edges]
+    weak: list[Edges]
+
+    @property
+    def size(self) -> int:
+        return sum(len(part.a) for part in self.strong + self.weak)
 
 
 def pool_for(measure: Measure, floor: float, positive: bool, mapper: Mapper) -> Pool | None:
@@ -64,7 +81,16 @@ def pool_for(measure: Measure, floor: float, positive: bool, mapper: Mapper) -> 
     lowest = max(min(test.floor(2 * highest * len(sample.a) / len(a)), floor), WEAKEST)
     if (share := _share(sample, lowest)) * pairs > KEYS_HELD / 4:
         return None
-    return Pool(lowest, list(scan(measure, lowest, False, mapper, share * (share >= _SPARSE))))
+    exact = share >= _SPARSE
+
+    def divided(rows: slice) -> tuple[Edges, Edges]:
+        pairs = screened(measure, rows, lowest, False, exact)
+        is_strong = np.abs(pairs.weight) >= floor - measure.tolerance
+        strong = settled(measure, in_order(take(pairs, is_strong), rows), 0, False, exact)
+        return strong, take(pairs, ~is_strong)
+
+    strong, weak = zip(*mapper(divided, strips(measure)), strict=True)
+    return Pool(lowest, exact, [*strong], [*weak])
 
 
 def _share(sample: Edges, floor: float) -> float:
@@ -104,28 +130,48 @@ def _fdr_up_to(
     level: float, measure: Measure, edges: Edges, mapper: Mapper, pool: Pool | None
 ) -> Floats:
     """Exact where it is at most `level`, and otherwise not too small."""
-    # A tile may round the same pair the other way, and an edge must not sort after itself.
-    keys = measure.test().key(
-        edges.a, edges.b, edges.weight + np.sign(edges.weight) * 2 * RESOLUTION
-    )
-    order = np.argsort(keys)
-    keys = keys[order]
-    family = _Family(measure, level, mapper, keys, pool)
+    test = measure.test()
 
-    fdr, start = np.ones(len(keys)), 0
+    def sort(part: Edges) -> _Sorted:
+        # A tile may round the same pair the other way, and an edge must not sort after itself.
+        return _Sorted(
+            test.key(part.a, part.b, part.weight + np.sign(part.weight) * 2 * RESOLUTION)
+        )
+
+    parts = list(mapper(sort, [take(edges, span) for span in spans(0, len(edges.a), _SORTED)]))
+    if pool and pool.floor <= test.floor(level):
+        # No pair with a p-value up to the level has a rank beyond the pool's size.
+        level *= pool.size / count_pairs(measure.size)
+    family = _Family(measure, level, mapper, [part.keys for part in parts], pool)
     for ranked, ratios in family.ratios(family.bins_that_matter()):
         least_from = np.minimum.accumulate(ratios[::-1])[::-1]
+        for part in parts:
+            part.lower(ranked, least_from)
+    return np.concatenate([part.fdr() for part in parts])
+
+
+class _Sorted:
+    """Some edges by their keys, and the least ratio at or after each."""
+
+    def __init__(self, keys: Floats) -> None:
+        self.keys, self._place = np.unique(keys, return_inverse=True)
+        self._least, self._done = np.ones(len(self.keys)), 0
+
+    def lower(self, ranked: Floats, least_from: Floats) -> None:
+        """Take in the next batch of the family's keys."""
         # The edge before this batch takes its least ratio, and passes it on below.
-        own = slice(max(start - 1, 0), start := int(np.searchsorted(keys, ranked[-1], "right")))
-        fdr[own] = np.minimum(fdr[own], least_from[np.searchsorted(ranked, keys[own])])
-    in_order = np.empty_like(fdr)
-    in_order[order] = np.minimum.accumulate(fdr[::-1])[::-1]
-    return in_order
+        start, self._done = self._done, int(np.searchsorted(self.keys, ranked[-1], "right"))
+        own = slice(max(start - 1, 0), self._done)
+        found = least_from[np.searchsorted(ranked, self.keys[own])]
+        self._least[own] = np.minimum(self._least[own], found)
+
+    def fdr(self) -> Floats:
+        return np.minimum.accumulate(self._least[::-1])[::-1].take(self._place)
 
 
 def p_value_bound(measure: Measure, max_fdr: float, mapper: Mapper) -> float | None:
     """A p-value just above that of every pair with an FDR of at most `max_fdr`, if any has."""
-    family = _Family(measure, max_fdr, mapper, np.empty(0), None)
+    family = _Family(measure, max_fdr, mapper, [], None)
     possible = np.flatnonzero(family.lowest_ratio <= max_fdr)
     return float(family.highest_p[possible[-1]]) * (1 + 1e-6) if len(possible) else None
 
@@ -148,16 +194,24 @@ class _Family:
     """
 
     def __init__(
-        self, measure: Measure, level: float, mapper: Mapper, edge_keys: Floats, pool: Pool | None
+        self,
+        measure: Measure,
+        level: float,
+        mapper: Mapper,
+        edge_keys: list[Floats],
+        pool: Pool | None,
     ) -> None:
         self._measure, self._mapper, self._pool = measure, mapper, pool
         self._pairs = count_pairs(measure.size)
         self.test: PairTest = measure.test()
         self._floor, digits = self.test.floor(level), self.test.key_digits
         self._has_edge = np.zeros(_BINS, bool)
-        self._has_edge[_bin(edge_keys, digits)] = True
+        for keys in edge_keys:
+            self._has_edge[_bin(keys, digits)] = True
         self._share = 1.0
-        if self._pairs > KEYS_HELD:
+        if pool and pool.floor <= self._floor:
+            self._share = pool.size / self._pairs
+        elif self._pairs > KEYS_HELD:
             self._share = _share(sample_pairs(measure), self._floor)
 
         self._is_held = np.full(_BINS, len(edge_keys) > 0)
@@ -199,8 +253,18 @@ class _Family:
             keys, ties = np.unique(np.concatenate(kept), return_counts=True)
             return counts, keys, ties.astype(np.int32)
 
-        if self._pool and self._pool.floor <= floor:
-            return self._mapper(counted, [[strip] for strip in self._pool.strips])
+        if (pool := self._pool) and pool.floor <= floor:
+            is_exact = pool.is_exact
+
+            def pooled(parts: list[tuple[Edges, Edges]]) -> Iterator[Edges]:
+                for strong, weak in parts:
+                    yield strong
+                    needed = take(weak, np.abs(weak.weight) >= floor - measure.tolerance)
+                    yield settled(measure, needed, 0, False, is_exact)
+
+            parts = list(zip(pool.strong, pool.weak, strict=True))
+            tasks = [parts[start::_POOL_TASKS] for start in range(min(_POOL_TASKS, len(parts)))]
+            return self._mapper(lambda parts: counted(pooled(parts)), tasks)
         return self._mapper(lambda rows: counted(weighed(rows)), strips(measure))
 
     def _keys_in(self, wanted: Mask) -> Iterator[tuple[Floats, Integers]]:

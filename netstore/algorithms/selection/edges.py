@@ -65,7 +65,7 @@ def select_edges(
         if parameters.wants_fdr and (pool := pool_for(measure, floor, positive, mapper)):
             least = max(floor, WEAKEST)
             batches = (
-                take(part, strengths(part.weight, positive) >= least) for part in pool.strips
+                take(part, strengths(part.weight, positive) >= least) for part in pool.strong
             )
         else:
             batches = scan(measure, floor, positive, mapper)

@@ -97,4 +97,4 @@ def _gaps(cells: pa.ChunkedArray) -> np.ndarray:
 def symbols_in_ids(genes: list[str]) -> list[str | None]:
     """The name in an id such as `ENSG00000147403|RPL10`, which StringTie's prepDE writes."""
     named = re.compile(r"(?:ENS[A-Z]*G\d+[\d._]*|M?STRG\.\d+)\|([^|]+)")
-    return [found[1] if (found := named.fullmatch(gene)) else None for gene in genes]
+    return [m[1] if "|" in gene and (m := named.fullmatch(gene)) else None for gene in genes]
