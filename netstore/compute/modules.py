@@ -11,7 +11,7 @@ from netstore.model import Expression, Network
 from netstore.modules.division import Division
 from netstore.modules.evidence import Cohort, cohorts_of
 from netstore.modules.graph import graph_modules
-from netstore.modules.judging import judge, of_two_samples, statistics_table
+from netstore.modules.judging import Judged, judge, of_two_samples, statistics_table
 from netstore.modules.linkage import linkage_modules
 from netstore.modules.sources import Sources, sources_of
 from netstore.parameters.modules import FROM_EDGES, STABLE, ModuleParameters
@@ -55,9 +55,10 @@ def compute_modules(
             cohorts += cohorts_of(alike, parameters.group, both_signs, store.workers.mapper(None))
         genes, division = _divide(store, draft, sources, graph, sets, cohorts, parameters)
         members = {name: [genes[row] for row in rows] for name, rows in division.modules.items()}
-        if cohorts and members and of_edges:
-            members = _beyond_chance(cohorts, members, both_signs)
-        of_genes = _write_statistics(draft, cohorts, members, division, both_signs)
+        judged = judge(cohorts, [*members.values()], both_signs) if cohorts and members else None
+        if judged and of_edges:
+            members, judged = _beyond_chance(members, judged)
+        of_genes = _write_statistics(draft, cohorts, members, division, judged)
         divided = sources.network.name if sources.network else None
         write_modules(draft, members, division.method, divided, graph, of_genes)
         if division.dendrogram:
@@ -112,24 +113,23 @@ def _divide(
     return cohorts[0].genes, linkage_modules(cohorts, parameters, store.workers)
 
 
-def _beyond_chance(cohorts: list[Cohort], members: Members, both_signs: bool) -> Members:
+def _beyond_chance(members: Members, judged: Judged) -> tuple[Members, Judged]:
     """Those that are tighter than chance, numbered anew."""
-    is_real = judge(cohorts, [*members.values()], both_signs).beats_chance
+    is_real = judged.beats_chance
     if dropped := int((~is_real).sum()):
         log.info("Left out %s no tighter than permuted data give.", counted(dropped, "module"))
     kept = [genes for genes, real in zip(members.values(), is_real, strict=True) if real]
-    return {str(number): genes for number, genes in enumerate(kept, 1)}
+    return {str(number): genes for number, genes in enumerate(kept, 1)}, judged.where(is_real)
 
 
 def _write_statistics(
-    draft: Draft, cohorts: list[Cohort], members: Members, division: Division, both_signs: bool
+    draft: Draft, cohorts: list[Cohort], members: Members, division: Division, judged: Judged | None
 ) -> dict[str, dict[str, float]]:
     """Store what the expression says of each module. Returns what it says of the genes."""
     if cohorts:
         draft.summary["permutations"] = cohorts[0].evidence.chance.permutations
-    if not cohorts or not members:
+    if not judged or not members:
         return {}
-    judged = judge(cohorts, [*members.values()], both_signs)
     table, of_genes = statistics_table(cohorts, members, judged), {"kme": judged.kme}
     draft.summary["programs"] = len(set(table["program"]))
     if at_chance := int((~judged.beats_chance).sum()):

@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from netstore.algorithms.graph.components import components
 from netstore.errors import InputError
 from netstore.formats.table.words import plain
 from netstore.genes.links import IF_OTHER_IDS, route_of, tables_behind
-from netstore.model import Integers, Mask, indicator
+from netstore.model import Integers, Mask
 from netstore.store import Artifact, Store
 from netstore.tables.columns import positions_in
 from netstore.tables.network import read_genes, read_origin
@@ -122,13 +123,10 @@ class GenePairs:
 
     def orthogroups(self) -> Integers:
         """For each pair, a number from 0 that it shares with all that its genes connect it to."""
-        from scipy.sparse.csgraph import connected_components
-
         if not len(self.a):
             return self.a
         b = self.b + self.a.max() + 1
-        links = indicator(self.a, b, (b.max() + 1,) * 2)
-        component = connected_components(links, directed=False)[1]
+        component = components(int(b.max()) + 1, self.a, b)
         return np.unique(component[self.a], return_inverse=True)[1]
 
 

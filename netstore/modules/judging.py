@@ -30,6 +30,11 @@ class Judged(NamedTuple):
     profiles: list[Floats]
     kme: dict[str, float]
 
+    def where(self, kept: Mask) -> "Judged":
+        profiles = [each[kept] for each in self.profiles]
+        tight, null = self.tightness[kept], self.null_tightness[kept]
+        return Judged(tight, null, self.beats_chance[kept], profiles, self.kme)
+
 
 def judge(cohorts: Sequence[Cohort], modules: Sequence[Sequence[str]], both_signs: bool) -> Judged:
     """Each data set judges the genes that it has. With `both_signs`, a gene that goes against its

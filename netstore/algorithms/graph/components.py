@@ -1,19 +1,27 @@
 """Connected components, and the genes that share a label."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from netstore.model import Integers
 
 
 def components(size: int, a: Integers, b: Integers) -> Integers:
     """For each of `size` genes, the lowest position that the pairs a-b connect it to."""
-    pairs = coo_array((np.ones(len(a)), (a, b)), shape=(size, size))
-    count, labels = connected_components(pairs, directed=False)
-    lowest = np.full(count, size, np.int32)
-    np.minimum.at(lowest, labels, np.arange(size, dtype=np.int32))
-    return lowest[labels]
+    return linked(np.arange(size, dtype=np.int32), a, b)
+
+
+def linked(roots: Integers, a: Integers, b: Integers) -> Integers:
+    """The `components` that further pairs make of earlier ones.
+
+    In each round a component goes to the lowest that it is paired with, so two rounds at least
+    halve those that are still to be joined (Shiloach and Vishkin 1982).
+    """
+    while (apart := (a := roots.take(a)) != (b := roots.take(b))).any():
+        a, b, roots = a[apart], b[apart], roots.copy()
+        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
+        while ((above := roots.take(roots)) != roots).any():
+            roots = above
+    return roots
 
 
 def groups(labels: Integers, min_size: int = 1) -> list[Integers]:

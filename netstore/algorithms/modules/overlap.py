@@ -12,14 +12,16 @@ The result is exact, though few pairs are ever compared in full:
 - With each gene's neighbours ordered from the lowest degree, similar genes must share some of
   their first ones, the head (prefix filtering, Chaudhuri et al. 2006). Heads lack the hubs, which
   make a sparse product costly, and what they share bounds h.
-- A pair that is already connected needs no comparison.
+- A pair that is already connected needs no comparison. So the genes of the heaviest component,
+  which in a dense network has most of the edges, are compared only with those outside it.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from netstore.algorithms.graph.components import components
-from netstore.algorithms.measures.tiles import spans
+from netstore.algorithms.graph.components import components, linked
 from netstore.model import Floats, Integers, Mapper, Network
 
 # The part of the longest safe tail that is left out of the product. Less gives a costlier
@@ -36,17 +38,9 @@ def overlap_labels(network: Network, cutoff: float, mapper: Mapper = map) -> Int
     search = _OverlapSearch(network, cutoff)
     size = len(network.genes)
     step = max(1, min(_BLOCK_GENES, _PAIRS_AT_ONCE // max(size, 1)))
-    first = int(np.searchsorted(search.degree, 1))
-    for roots in mapper(search.connect, spans(first, size, step)):
-        search.roots = _linked(search.roots, np.arange(size), roots)
+    for roots in mapper(search.connect, search.tasks(step)):
+        search.roots = linked(search.roots, np.arange(size), roots)
     return search.roots[search.rank]
-
-
-def _linked(roots: Integers, a: Integers, b: Integers) -> Integers:
-    """The `components` that further pairs make of earlier ones."""
-    a, b = roots[a], roots[b]
-    apart = a != b
-    return components(len(roots), a[apart], b[apart])[roots] if apart.any() else roots
 
 
 def _similarity(shared: Integers | int, degrees: Integers) -> Floats:
@@ -73,16 +67,35 @@ class _OverlapSearch:
         # With no head in common, h + a is at most tail + 1, which does not pass the cut-off.
         self.tail = np.maximum((_TAIL * cutoff * self.degree).astype(np.int32) - 1, 0)
         head = self.degree - self.tail
+        # What the heads must share, if the other gene has this degree or any higher one.
+        needed = np.maximum((cutoff * self.degree).astype(np.int32) - self.tail - 1, 1)
+        self.needed = np.minimum.accumulate(needed[::-1])[::-1]
         in_head = np.repeat(np.tile([True, False], size), np.stack([head, self.tail], 1).ravel())
         self.heads = _rows(neighbors[in_head], head)
         self.last_of_head = np.zeros(size, np.int32)
         self.last_of_head[head > 0] = self.heads.indices[self.heads.indptr[1:][head > 0] - 1]
 
-    def connect(self, block: slice) -> Integers:
-        """The components, once this block's genes are linked to the similar genes after them."""
+    def tasks(self, step: int) -> Iterator[tuple[Integers, Integers]]:
+        """Blocks of genes, each with the genes of like degree that were in no earlier block.
+
+        Hubs come first, as they soon connect the most. The blocks end once the rest is connected.
+        """
+        left = np.flatnonzero(self.degree)
+        while len(left):
+            roots, degree = self.roots[left], self.degree[left]
+            apart = np.flatnonzero(roots != np.bincount(roots, degree).argmax())
+            if not len(apart):
+                return
+            at = apart[-step:]
+            low, high = degree[at[[0, -1]]]
+            yield left[at], left[(degree * self.cutoff <= high) & (degree >= low * self.cutoff)]
+            left = np.delete(left, at)
+
+    def connect(self, task: tuple[Integers, Integers]) -> Integers:
+        """The components, once a block's genes are linked to the similar ones among the others."""
         roots = self.roots  # links from other threads save work, but change no result
-        i, j = self._candidates(block, roots)
-        count = len(self.degree[block])
+        i, j = self._candidates(*task, roots)
+        count = len(task[0])
         while len(i):
             # The likeliest pairs go first, in growing batches, as each link settles many others.
             count = min(2 * count, max(1, _NEIGHBORS_AT_ONCE // self.degree[j].max()))
@@ -90,29 +103,30 @@ class _OverlapSearch:
             shared = np.diff(self.whole[u].multiply(self.whole[v]).indptr)
             shared = shared + self.whole[u, v]
             similar = _similarity(shared, self.degree[u] + self.degree[v]) > self.cutoff
-            roots = _linked(roots, u[similar], v[similar])
+            roots = linked(roots, u[similar], v[similar])
             i, j = i[count:], j[count:]
             apart = roots[i] != roots[j]
             i, j = i[apart], j[apart]
         return roots
 
-    def _candidates(self, block: slice, roots: Integers) -> tuple[Integers, Integers]:
-        """The pairs i < j that may be similar, the likeliest first."""
+    def _candidates(
+        self, block: Integers, others: Integers, roots: Integers
+    ) -> tuple[Integers, Integers]:
+        """The pairs that may be similar, the likeliest first."""
         degree, cutoff = self.degree, self.cutoff
-        stop = np.count_nonzero(degree * cutoff <= degree[block.stop - 1])
-        later = slice(block.start, max(stop, block.stop))
         # Against a dense block the product runs on vector instructions.
-        common = self.heads[later] @ self.heads[block].T.toarray(order="C")
+        common = self.heads[others] @ self.heads[block].T.toarray(order="C")
 
-        needed = (cutoff * degree[later]).astype(np.int32) - self.tail[later] - 1
-        enough = np.flatnonzero(common >= np.maximum(needed, 1).astype(common.dtype)[:, None])
-        j, i = (at + block.start for at in np.divmod(enough, common.shape[1]))
+        enough = np.flatnonzero(common >= self.needed[others].astype(common.dtype)[:, None])
+        row, column = np.divmod(enough, len(block))
+        i, j = block[column], others[row]
         in_heads = common.ravel()[enough]
         # Any other shared neighbour is in the tail of the gene whose head ends first.
         tail = self.tail[np.where(self.last_of_head[i] <= self.last_of_head[j], i, j)]
         most = np.minimum(in_heads + tail + 1, np.minimum(degree[i], degree[j]))
         bound = _similarity(most, degree[i] + degree[j])
-        kept = np.flatnonzero((bound > cutoff) & (i < j) & (roots[i] != roots[j]))
+        is_first = (i < j) | ~np.isin(others, block)[row]
+        kept = np.flatnonzero((bound > cutoff) & is_first & (roots[i] != roots[j]))
         kept = kept[np.argsort(-bound[kept])]
         return i[kept], j[kept]
 
