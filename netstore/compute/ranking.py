@@ -1,16 +1,17 @@
 """`compute ranking`: rank a network's genes by their nearness to seed genes."""
 
 import logging
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from netstore.algorithms.graph.ranking import RestartWalk, left_out_ranks, n_above
+from netstore.algorithms.graph.ranking import RestartWalk, n_above
 from netstore.algorithms.resampling.chance import shared_neighbors_p
 from netstore.errors import InputError
 from netstore.formats.table.reader import Source
 from netstore.genes.gene_list import Listed, files_among, find_listed
-from netstore.model import Floats, Mask, Network
+from netstore.model import Floats, Integers, Mask, Network
 from netstore.parameters.ranking import RankingParameters
 from netstore.public import public
 from netstore.store import Artifact, Draft, Recipe, Store, coded
@@ -19,6 +20,8 @@ from netstore.verdict import record
 from netstore.wording import counted, some
 
 log = logging.getLogger(__name__)
+
+_BYTES_PER_EDGE = 20
 
 
 @public
@@ -39,8 +42,12 @@ def compute_ranking(
 
     def build(draft: Draft) -> None:
         graph = read_network(source)
-        walk = RestartWalk(graph, parameters.restart, parameters.weighted)
-        scores = walk(seeds)
+        found: list[Any] = store.workers.side_by_side(
+            lambda: _walked(store, graph, listed, seeds, parameters),
+            lambda: _p_value(graph, listed, seeds > 0),
+            step_bytes=_BYTES_PER_EDGE * len(graph.edges.a),
+        )
+        (scores, above), p_value = found
         order = np.argsort(-scores, kind="stable")
         is_seed = seeds[order] > 0
         ranked = (scores[order] > 0) & ~is_seed
@@ -61,8 +68,8 @@ def compute_ranking(
         log.info(
             "Ranked %s within reach of %s.", counted(n_ranked, "gene"), counted(n_seeds, "seed")
         )
-        _leave_out(draft, store, graph, listed, seeds, walk)
-        p_value = _p_value(graph, listed, seeds > 0)
+        if above is not None:
+            _write_left_out(draft, names, degree, seeds > 0, above)
         record(draft.summary, p_value, "random seeds of like degree")
 
     inputs, details = [source, *listed.through], {"genes": listed.label}
@@ -70,30 +77,26 @@ def compute_ranking(
     return store.commit(recipe, build, replace=replace)
 
 
-def _leave_out(
-    draft: Draft,
-    store: Store,
-    graph: Network,
-    listed: Listed,
-    seeds: Floats,
-    walk: RestartWalk,
+def _walked(
+    store: Store, graph: Network, listed: Listed, seeds: Floats, parameters: RankingParameters
+) -> tuple[Floats, Floats | None]:
+    """The scores, and how many genes are above each seed that is left out, if one can be."""
+    walk = RestartWalk(graph, parameters.restart, parameters.weighted, store.workers.mapper(None))
+    gene_of = np.unique(np.array(listed.names)[seeds[listed.rows] > 0], return_inverse=True)[1]
+    if gene_of.any() and not seeds.all():
+        return walk.leaving_out(seeds, gene_of)
+    return walk(seeds), None
+
+
+def _write_left_out(
+    draft: Draft, names: list[str], degree: Integers, is_seed: Mask, above: Floats
 ) -> None:
     """How well the other seeds find each one, beside how well its degree alone would."""
-    rows, name_of = (
-        np.flatnonzero(seeds),
-        dict(zip(listed.rows.tolist(), listed.names, strict=True)),
-    )
-    gene_of = np.unique([name_of[row] for row in rows], return_inverse=True)[1]
-    n_others, degree = len(seeds) - len(rows), graph.degree()
-    if not gene_of.any() or not n_others:
-        return
-    above = left_out_ranks(walk, seeds, gene_of, store.workers.mapper("Leaving seeds out"))
-    auroc, by_degree = (
-        1 - n / n_others for n in (above, n_above(degree[rows], degree[seeds == 0]))
-    )
+    rows, others = np.flatnonzero(is_seed), degree[~is_seed]
+    auroc, by_degree = (1 - n / len(others) for n in (above, n_above(degree[rows], others)))
     rank = 1 + np.ceil(above).astype(int)
     figures = {"rank": rank, "auroc": auroc, "degree_auroc": by_degree}
-    draft.write("left_out_seeds", {"gene": coded(graph.genes, rows), **figures})
+    draft.write("left_out_seeds", {"gene": coded(names, rows), **figures})
     means = {"auroc": round(auroc.mean(), 3), "degree_auroc": round(by_degree.mean(), 3)}
     draft.summary.update(means, median_rank=int(np.ceil(np.median(rank))))
     log.info(

@@ -95,8 +95,12 @@ class Network:
 
     def degree(self) -> Integers:
         """The number of edges at each gene."""
-        size = len(self.genes)
-        return np.bincount(self.edges.a, minlength=size) + np.bincount(self.edges.b, minlength=size)
+        size, (a, b, *_) = len(self.genes), self.edges
+        degree = np.diff(np.searchsorted(a, np.arange(size + 1, dtype=a.dtype)))
+        # In pieces, as `bincount` first copies what it is given to 64 bits.
+        for start in range(0, len(b), step := max(size, 1 << 17)):
+            degree += np.bincount(b[start : start + step], minlength=size)
+        return degree
 
     def upper(self, weights: Floats) -> csr_array:
         """The upper triangle of the genes x genes matrix that has `weights` at the edges."""

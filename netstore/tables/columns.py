@@ -16,8 +16,10 @@ def positions_in(names: Sequence[str] | pa.Array, column: pa.ChunkedArray) -> In
     pieces = [np.empty(0, np.int32)]
     for chunk in column.chunks:
         codes = chunk if pa.types.is_dictionary(chunk.type) else chunk.dictionary_encode()
-        lookup = pc.index_in(codes.dictionary, names).fill_null(-1).to_numpy()
-        pieces.append(lookup[codes.indices.to_numpy()])
+        places = codes.indices.to_numpy()
+        if not codes.dictionary.equals(names):
+            places = pc.index_in(codes.dictionary, names).fill_null(-1).to_numpy().take(places)
+        pieces.append(places)
     return np.concatenate(pieces)
 
 

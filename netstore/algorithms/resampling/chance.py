@@ -62,8 +62,13 @@ def shared_neighbors_p(network: Network, genes: Integers) -> float:
     draws = np.repeat(np.arange(len(sets)), len(genes))
     members = indicator(sets.ravel(), draws, (size, len(sets)))
     members = members.multiply(1 / np.sqrt(degree + 1.0)[:, None]).tocsr()
-    upper = network.upper(np.ones(len(network.edges.a)))
-    summed = members + upper @ members + (members.T @ upper).T
+    # Only the edges of genes in some set matter.
+    is_drawn = np.zeros(size, bool)
+    is_drawn[sets] = True
+    a, b, *_ = network.edges
+    forward, backward = (np.flatnonzero(is_drawn[end]) for end in (a, b))
+    summed = members + indicator(a[backward], b[backward], (size, size)) @ members
+    summed += (members.T @ indicator(a[forward], b[forward], (size, size))).T
     return permutation_p(summed.power(2).sum(axis=0))
 
 
