@@ -9,6 +9,7 @@ from scipy import linalg
 
 import netstore
 from netstore.algorithms.modules.cohesion import cohesions
+from netstore.algorithms.samples.principal_components import leading_direction
 from netstore.report.kinds.preservation import finding
 
 SETS = np.arange(600).reshape(50, 12)
@@ -91,3 +92,12 @@ def test_one_true_module_among_fifty_passes_beside_a_shared_factor(store):
 def test_a_module_of_all_genes_is_not_judged():
     values = planted_modules(2, 6)
     assert np.isnan(p_values(values, values, [np.arange(12)])).all()
+
+
+@pytest.mark.parametrize("shape", [(3, 40), (60, 60), (500, 20)])
+def test_the_leading_direction_is_the_first_singular_vector(shape):
+    matrix = np.random.default_rng(0).normal(size=shape)
+    first = np.linalg.svd(matrix)[2][0]
+    for precision in (np.float32, np.float64):
+        found = leading_direction(matrix.astype(precision))
+        np.testing.assert_allclose(found * np.sign(found @ first), first, atol=2e-5)

@@ -13,7 +13,7 @@ import numpy as np
 
 from netstore.algorithms.measures.profiles import centered, unit_rows
 from netstore.algorithms.resampling.like_sets import LikeSets
-from netstore.model import Floats, Integers, indicator
+from netstore.model import Floats, Integers
 
 
 class Collapsed(NamedTuple):
@@ -39,7 +39,11 @@ def collapsed(
     group_of = np.full(len(reference), -1)
     group_of[pairs[0]] = orthogroups
     copies, at = np.unique(pairs[1], return_index=True)
-    members = indicator(orthogroups[at], copies, (len(firsts), len(test)))
+    by_group, n_copies = (
+        copies[np.argsort(orthogroups[at], stable=True)],
+        np.bincount(orthogroups[at]),
+    )
+    summed = np.add.reduceat(test[by_group], np.cumsum(n_copies) - n_copies)
 
     chosen = {
         module: _most_typical(reference, genes[group_of[genes] >= 0], group_of)
@@ -48,10 +52,10 @@ def collapsed(
     genes = np.r_[firsts, np.setdiff1d(np.concatenate([firsts, *chosen.values()]), firsts)]
     row_of = np.full(len(reference), -1)
     row_of[genes] = np.arange(len(genes))
-    strata = np.ceil(np.log2(members.sum(axis=1))).astype(int)
+    strata = np.ceil(np.log2(n_copies)).astype(int)
     return Collapsed(
         reference[genes],
-        (members @ test)[group_of[genes]],
+        summed[group_of[genes]],
         {module: row_of[own] for module, own in chosen.items()},
         LikeSets(strata[group_of[genes]], len(firsts)),
     )

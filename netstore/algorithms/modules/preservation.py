@@ -14,7 +14,7 @@ import numpy as np
 from netstore.algorithms.measures.measure import ratio
 from netstore.algorithms.measures.profiles import average_ranks, centered, correlation, unit_rows
 from netstore.algorithms.resampling.like_sets import LikeSets
-from netstore.algorithms.samples.principal_components import principal_components
+from netstore.algorithms.samples.principal_components import leading_direction
 from netstore.model import Floats, Integers
 
 DENSITY = ("variance_explained", "sign_aware_kme", "sign_aware_correlation", "mean_adjacency")
@@ -106,7 +106,7 @@ class _SetInDataset:
         self.kim = np.vecdot(cubes, cubes if signed else base).astype(np.float64)
         self.mean_r = _total(self.r, np.ones(len(profiles), np.float32)) / self.pairs
         self.variance_r = _total(self.r, self.r) / self.pairs - self.mean_r**2
-        self.kme = profiles @ principal_components(profiles, 1).directions[0]
+        self.kme = profiles @ leading_direction(profiles)
 
 
 class _ReferenceSet(_SetInDataset):
@@ -118,8 +118,8 @@ class _ReferenceSet(_SetInDataset):
         covariance = _total(self.r, test.r) / self.pairs - self.mean_r * test.mean_r
         variances = self.variance_r, test.variance_r
         return [
-            np.mean(test.kme**2),
-            abs(np.mean(np.sign(self.kme) * test.kme)),
+            float(np.mean(test.kme**2)),
+            abs(float(np.mean(np.sign(self.kme) * test.kme))),
             _total(self._signs, test.r) / self.pairs,
             test.kim.sum() / self.pairs,
             correlation(self.kim, test.kim),

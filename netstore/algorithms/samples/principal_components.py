@@ -8,6 +8,8 @@ from netstore.algorithms.measures.profiles import centered, unit_rows
 from netstore.model import Floats
 
 _MOST_ROUNDS, _SETTLED = 50, 1e-6
+# Components that these do not tell apart are equal but for rounding.
+_MOST_SQUARINGS = 24
 
 
 class Components(NamedTuple):
@@ -31,6 +33,25 @@ def principal_components(deviations: Floats, count: int) -> Components:
     directions = unit_rows(vectors[:, kept].T @ matrix) if wide else vectors[:, kept].T
     largest = np.take_along_axis(directions, np.abs(directions).argmax(axis=1)[:, None], axis=1)
     return Components(directions * np.sign(largest), squares[kept], float(np.trace(gram)))
+
+
+def leading_direction(deviations: Floats) -> Floats:
+    """The first of the `principal_components` of a complete matrix, with either sign.
+
+    Squaring the matrix of products again and again leaves that component alone, in a fraction of
+    the time that all would take.
+    """
+    wide = deviations.shape[0] < deviations.shape[1]
+    power = deviations @ deviations.T if wide else deviations.T @ deviations
+    for _ in range(_MOST_SQUARINGS):
+        power /= np.trace(power)
+        power = power @ power.T
+        # The other components had this share, and now have about its square.
+        if 1 - np.trace(power) < np.finfo(power.dtype).eps ** 0.5:
+            break
+    vector = power[power.diagonal().argmax()]
+    vector = vector @ deviations if wide else vector
+    return vector / np.linalg.norm(vector)
 
 
 def eigengene(values: Floats) -> tuple[Floats, float]:
