@@ -88,14 +88,12 @@ def _counter(
     if parameters.max_fdr is None:
         wanted = _informative(subject, parameters)
         return WalkBallot(graph.adjacency(), memberships, wanted, parameters.top, beside).count
-    if voting is None:
-        linked, members = graph.adjacency(np.ones(len(graph.edges.a), np.int8)), None
-    else:
-        linked, members = voting, voting.T.tocsr()
-    ballot = Ballot(memberships, parameters.max_fdr)
+    # Adding the network's triangles is left to the tasks, which need only some of the rows.
+    linked = graph.upper(np.ones(len(graph.edges.a), np.int8)) if voting is None else voting
+    turned, ballot = linked.T.tocsr(), Ballot(memberships, parameters.max_fdr)
 
     def count(genes: Integers, held_out: bool) -> tuple[Votes, Integers]:
-        voters = linked[genes] if members is None else linked[genes] @ members
+        voters = linked[genes] + turned[genes] if voting is None else linked[genes] @ turned
         return ballot.count(genes, without_beside(voters, beside[genes]), held_out)
 
     return count

@@ -115,7 +115,8 @@ def _test(
     out_term, out_hits = np.empty(n_genes * family, np.int32), np.empty(n_genes * family, np.int32)
     out_log_p, out_fdr = np.empty(n_genes * family), np.empty(n_genes * family)
     candidate, candidate_log_p = np.empty(family, np.int32), np.empty(family)
-    end = 0
+    # Up to the mean, the tail is at least a half.
+    end, takes_any = 0, (max_fdr if max_fdr < 1 else max_p) >= 0.5
     for gene in range(n_genes):
         sizes, total, own_row = all_sizes, len(log_factorial) - 1, own_rows[gene]
         if held_out and own_row >= 0:
@@ -128,17 +129,28 @@ def _test(
                 n_voters[gene] += 1
                 for term in terms[term_starts[voter] : term_starts[voter + 1]]:
                     hits[np.uint32(term)] += 1
-        # No term can rank below the number that have a hit, so a larger p cannot pass the FDR.
-        limit = max_fdr * np.count_nonzero(hits) / family if max_fdr < 1 else max_p
-        log_limit, count = np.log(limit), 0
+        draws, count = n_voters[gene], 0
+        # Here and below with no branch, which the processor would often guess wrong.
         for term in range(family):
-            if hits[term]:
-                log_p = _log_tail(
-                    hits[term], sizes[term], n_voters[gene], total, log_factorial, log_limit
-                )
-                if log_p <= log_limit:
-                    candidate[count], candidate_log_p[count] = term, log_p
-                    count += 1
+            candidate[count] = term
+            is_above_mean = hits[term] * total > sizes[term] * draws
+            count += is_above_mean | (takes_any & (hits[term] > 0))
+        for at in range(count):
+            k, size = hits[np.uint32(candidate[at])], sizes[np.uint32(candidate[at])]
+            candidate_log_p[at] = _log_chance(k, size, draws, total, log_factorial)
+        # No p is below its first term, and none can pass the FDR that would not in the last rank.
+        before = count + 1
+        while count < before:
+            limit, before = np.log(max_fdr * count / family if max_fdr < 1 else max_p), count
+            count = 0
+            for at in range(before):
+                candidate[count], candidate_log_p[count] = candidate[at], candidate_log_p[at]
+                count += candidate_log_p[at] <= limit + 1e-9
+        count = 0
+        for term in candidate[:before]:
+            log_p = _log_tail(hits[term], sizes[term], draws, total, log_factorial)
+            candidate[count], candidate_log_p[count] = term, log_p
+            count += log_p <= limit
         order, fdr = np.argsort(candidate_log_p[:count], kind="mergesort"), 1.0
         for rank in range(count - 1, -1, -1):
             term, log_p = candidate[order[rank]], candidate_log_p[order[rank]]
@@ -151,23 +163,27 @@ def _test(
     return n_voters, n_passed, out_term[:end], out_hits[:end], out_log_p[:end], out_fdr[:end]
 
 
-@compiled(error_model="numpy")
-def _log_tail(hits: int, size: int, draws: int, total: int, lf: np.ndarray, limit: float) -> float:
-    """log P(X >= hits), or just some value above `limit` where it is plainly above it."""
-    # Below the mean the tail is at least a half, and its complement is the short sum.
-    from_below = hits * total <= size * draws
-    if from_below:
-        if limit < np.log(0.5) or hits <= size + draws - total:
-            return 0.0
-        hits, size = draws - hits + 1, total - size
+@compiled(inline="always")
+def _log_chance(hits: int, size: int, draws: int, total: int, lf: np.ndarray) -> float:
+    """log P(X = hits), from the logs of the factorials."""
     rest = total - size - draws
-    log_first = (
-        (lf[size] - lf[hits] - lf[size - hits])
-        + (lf[total - size] - lf[draws - hits] - lf[rest + hits])
+    return (
+        (lf[np.uint32(size)] - lf[np.uint32(hits)] - lf[np.uint32(size - hits)])
+        + (lf[np.uint32(total - size)] - lf[np.uint32(draws - hits)] - lf[np.uint32(rest + hits)])
         - (lf[total] - lf[draws] - lf[total - draws])
     )
-    if log_first > limit and not from_below:
-        return log_first
+
+
+@compiled(error_model="numpy")
+def _log_tail(hits: int, size: int, draws: int, total: int, lf: np.ndarray) -> float:
+    """log P(X >= hits)."""
+    # Below the mean, the complement is the short sum.
+    from_below = hits * total <= size * draws
+    if from_below:
+        if hits <= size + draws - total:
+            return 0.0
+        hits, size = draws - hits + 1, total - size
+    rest, log_first = total - size - draws, _log_chance(hits, size, draws, total, lf)
     term, tail = 1.0, 1.0
     while term > 1e-17 * tail:
         term *= (size - hits) * (draws - hits) / ((hits + 1) * (rest + hits + 1))
