@@ -21,17 +21,17 @@ class IndexedNetwork:
     def __init__(self, network: Network) -> None:
         self.size = len(network.genes)
         a, b, weight, *_ = network.edges
-        self.rows = np.searchsorted(a, np.arange(self.size + 1)), b, weight
+        self.rows = np.searchsorted(a, np.arange(self.size + 1, dtype=a.dtype)), b, weight
         self._whole = _gene_sums(*self.rows, np.ones(self.size, bool), True)
-        self.linked = self._whole[:, 0] > 0
+        self.linked = self._whole[0] > 0
 
     def sums(self, kept: Mask) -> Floats:
-        """Genes x (degree, strength, negative edges), over the edges among the `kept` genes."""
-        return self._whole if kept[self.linked].all() else _gene_sums(*self.rows, kept, True)
+        """(Degree, strength, negative edges) x genes, over the edges among the `kept` genes."""
+        return self._whole if (kept >= self.linked).all() else _gene_sums(*self.rows, kept, True)
 
     def counts(self, kept: Mask) -> Floats:
         """The same, but quicker where few genes are lost, and with rounding in the strengths."""
-        if kept[self.linked].all():
+        if (kept >= self.linked).all():
             return self._whole
         return self._whole - _gene_sums(*self.rows, kept, False)
 
@@ -55,23 +55,23 @@ class ComparedNetwork(IndexedNetwork):
 
         `ours` has, for each gene of `other`, its position here or -1, and repeats no position.
         """
-        common = ours >= 0
-        kept = np.full(self.size, not shared_genes)
-        kept[ours[common]] = True
-        sums_a, sums_b = other.sums(common | (not shared_genes)), self.sums(kept)
+        common = np.flatnonzero(ours >= 0)
+        here, rest = ours.take(common).astype(np.intp), np.ones(self.size, bool)
+        rest[here] = False
+        sums_a = other.sums((ours >= 0) | (not shared_genes))
+        sums_b = self.sums(~rest | (not shared_genes))
         # Orthologs come in another order, so an edge may be in the row of either of its genes.
-        rows = self.rows if (np.diff(ours[common]) > 0).all() else self._both_ways
-        both, lesser, agreeing, agreed = _common_sums(*other.rows, ours, *rows).T
+        rows = self.rows if (np.diff(here) > 0).all() else self._both_ways
+        both, lesser, agreeing, agreed = _common_sums(*other.rows, ours, *rows)
 
-        # One entry for each gene of either network: those of `other`, and then the rest of ours.
-        rest = np.ones(self.size, bool)
-        rest[ours[common]] = False
-        either = sums_a[:, :2] - np.column_stack([both, lesser])
-        either[common] += sums_b[ours[common], :2]
-        union, weight = np.concatenate([either, sums_b[rest, :2]]).T
-        agreeing, agreed = (np.pad(per_gene, (0, rest.sum())) for per_gene in (agreeing, agreed))
+        def in_either(kind: int, in_both: Floats) -> Floats:
+            """For each gene of either network: those of `other`, and then the rest of ours."""
+            either = sums_a[kind] - in_both
+            either[common] += sums_b[kind].take(here)
+            return np.concatenate([either, sums_b[kind][rest]])
 
-        (edges_a, _, negative_a), (edges_b, _, negative_b) = sums_a.sum(0) / 2, sums_b.sum(0) / 2
+        union, weight = in_either(0, both), in_either(1, lesser)
+        (edges_a, _, negative_a), (edges_b, _, negative_b) = sums_a.sum(1) / 2, sums_b.sum(1) / 2
         connected, n_agreeing, n_union = (
             np.count_nonzero(union),
             agreeing.sum() / 2,
@@ -97,14 +97,16 @@ class ComparedNetwork(IndexedNetwork):
         in_other = other.linked & np.append(self.linked, False)[ours]
         in_self = np.zeros(self.size, bool)
         in_self[ours[in_other]] = True
-        a, b = other.counts(in_other)[in_other], self.counts(in_self)[ours[in_other]]
-        positive, negative = (a[:, 0] - a[:, 2], b[:, 0] - b[:, 2]), (a[:, 2], b[:, 2])
+        a = other.counts(in_other).compress(in_other, axis=1)
+        b = self.counts(in_self).take(ours[in_other], axis=1)
+        positive, negative = (a[0] - a[2], b[0] - b[2]), (a[2], b[2])
         return shared_edges_p(n_agreeing, [positive, negative])
 
 
 def _mean_ratio(parts: Floats, wholes: Floats) -> float:
-    defined = wholes > 0
-    return float((parts[defined] / wholes[defined]).mean()) if defined.any() else np.nan
+    """Parts that are missing at the end are 0."""
+    ratios = parts / np.where(wholes[: len(parts)] > 0, wholes[: len(parts)], np.inf)
+    return float(ratio(ratios.sum(), (wholes > 0).sum()))
 
 
 @compiled()
@@ -112,17 +114,23 @@ def _gene_sums(
     starts: Integers, ends: Integers, weights: Floats, kept: Mask, among: bool
 ) -> Floats:
     """Over the edges that are `among` the kept genes, or else over all others."""
-    sums = np.zeros((len(kept), 3))
+    sums, chosen = np.zeros((len(kept), 3)), np.empty(len(kept), np.uint64)
     for a in range(len(kept)):
-        own, is_kept = ends[starts[a] : starts[a + 1]], kept[a]
-        for at in range(len(own)):
-            if (is_kept & kept[np.uint32(own[at])]) == among:
-                weight = weights[starts[a] + at]
-                for gene in (np.uint32(a), np.uint32(own[at])):
-                    sums[gene, 0] += 1
-                    sums[gene, 1] += abs(weight)
-                    sums[gene, 2] += weight < 0
-    return sums
+        count, is_kept = np.uint64(0), kept[a]
+        for edge in range(np.uint64(starts[a]), np.uint64(starts[a + 1])):
+            chosen[count] = edge
+            count += np.uint64((is_kept & kept[np.uint32(ends[edge])]) == among)
+        strength, negative = 0.0, 0
+        for edge in chosen[:count]:
+            b, weight = np.uint32(ends[edge]), weights[edge]
+            strength, negative = strength + abs(weight), negative + (weight < 0)
+            sums[b, 0] += 1
+            sums[b, 1] += abs(weight)
+            sums[b, 2] += weight < 0
+        sums[a, 0] += count
+        sums[a, 1] += strength
+        sums[a, 2] += negative
+    return sums.T.copy()
 
 
 @compiled()
@@ -135,28 +143,42 @@ def _common_sums(
     their_ends: Integers,
     their_weights: Floats,
 ) -> Floats:
-    """Genes x (edges in both networks, the sum of their lesser weights, and the same two for
-    those that agree in sign)."""
-    sums, matches = np.zeros((len(theirs), 4)), np.empty((len(theirs), 2), np.int64)
-    # The last edge seen at each of their genes. Position -1, no gene, reads the extra place.
-    last = np.full(len(their_starts), -1, np.int64)
-    for a in np.flatnonzero(theirs >= 0):
-        first, stop = their_starts[theirs[a]], their_starts[theirs[a] + 1]
-        for edge in range(first, stop):
-            last[np.uint32(their_ends[edge])] = edge
+    """(Edges in both networks, the sum of their lesser weights, and the same two for those that
+    agree in sign) x genes."""
+    sums, matches = np.zeros((len(theirs), 4)), np.empty((len(theirs), 2), np.uint32)
+    # Where in the present row each of their genes is, from 1. The extra place is for no gene.
+    place = np.zeros(len(their_starts), np.uint32)
+    place_of = np.where(theirs >= 0, theirs, len(place) - 1).astype(np.uint32)
+    for a in range(len(theirs)):
+        if theirs[a] < 0:
+            continue
+        own = slice(starts[a], starts[a + 1])
+        other = slice(their_starts[theirs[a]], their_starts[theirs[a] + 1])
+        row, their_row = ends[own], their_ends[other]
+        row_weights, their_row_weights = weights[own], their_weights[other]
+        for at in range(len(their_row)):
+            place[np.uint32(their_row[at])] = at + 1
         # Gathered first and without a branch, which the processor would often guess wrong.
-        n_matches = 0
-        for edge in range(starts[a], starts[a + 1]):
-            match = last[theirs[np.uint32(ends[edge])]]
-            matches[n_matches, 0], matches[n_matches, 1] = edge, match
-            n_matches += int(np.uint64(match - first) < np.uint64(stop - first))
+        n_matches = np.uint64(0)
+        for at in range(len(row)):
+            match = place[place_of[np.uint32(row[at])]]
+            matches[n_matches, 0], matches[n_matches, 1] = at, match
+            n_matches += np.uint64(match != 0)
+        for at in range(len(their_row)):
+            place[np.uint32(their_row[at])] = 0
+        all_lesser, n_agreeing, agreed = 0.0, 0, 0.0
         for at in range(n_matches):
-            here, there = np.uint64(matches[at, 0]), np.uint64(matches[at, 1])
-            x, y = weights[here], their_weights[there]
+            here, there = matches[at, 0], np.uint32(matches[at, 1] - 1)
+            b, x, y = np.uint32(row[here]), row_weights[here], their_row_weights[there]
             lesser, agrees = min(abs(x), abs(y)), (x < 0) == (y < 0)
-            for gene in (np.uint32(a), np.uint32(ends[here])):
-                sums[gene, 0] += 1
-                sums[gene, 1] += lesser
-                sums[gene, 2] += agrees
-                sums[gene, 3] += lesser * agrees
-    return sums
+            all_lesser, n_agreeing = all_lesser + lesser, n_agreeing + agrees
+            agreed += lesser * agrees
+            sums[b, 0] += 1
+            sums[b, 1] += lesser
+            sums[b, 2] += agrees
+            sums[b, 3] += lesser * agrees
+        sums[a, 0] += n_matches
+        sums[a, 1] += all_lesser
+        sums[a, 2] += n_agreeing
+        sums[a, 3] += agreed
+    return sums.T.copy()
