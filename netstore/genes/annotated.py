@@ -1,11 +1,8 @@
 """Genes joined to an annotation, once for all the steps that ask within `sharing`."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +11,7 @@ from netstore.genes.annotation import describe_terms, read_memberships
 from netstore.genes.links import Links, link_annotation
 from netstore.model import Memberships
 from netstore.store import Artifact, Store
-
-Made = TypeVar("Made")
-
-_shared: ContextVar[dict[Hashable, Any] | None] = ContextVar("shared", default=None)
+from netstore.workers.sharing import shared
 
 
 @dataclass(frozen=True)
@@ -52,21 +46,3 @@ def annotated(
             annotation, link_annotation(store, genes, annotation, dataset), len(genes)
         ),
     )
-
-
-def shared(key: Hashable, make: Callable[[], Made]) -> Made:
-    """What `make` gives; within `sharing`, what it first gave for this key."""
-    kept = _shared.get()
-    if kept is None:
-        return make()
-    return kept[key] if key in kept else kept.setdefault(key, make())
-
-
-@contextmanager
-def sharing() -> Iterator[None]:
-    """Let the steps of a block share what they read. No gene table may be stored meanwhile."""
-    token = _shared.set({})
-    try:
-        yield
-    finally:
-        _shared.reset(token)

@@ -6,6 +6,7 @@ The join itself is the macro `_possible_links`, so that stored results and live 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,7 @@ from netstore.tables.columns import positions_in
 from netstore.tables.network import read_genes, read_origin
 from netstore.wording import listed as in_words
 from netstore.wording import some
+from netstore.workers.sharing import shared
 
 log = logging.getLogger(__name__)
 
@@ -62,8 +64,8 @@ class Links:
     def report(self, subject: str) -> None:
         """Say how the join went, given what matched, such as '10 of 12 genes are in X'."""
         log.info("%s%s.", subject, self.route)
-        if shared := len(self.targets) - len(set(self.targets)):
-            log.info("%s of them stand for the same gene as another.", f"{shared:,}")
+        if repeats := len(self.targets) - len(set(self.targets)):
+            log.info("%s of them stand for the same gene as another.", f"{repeats:,}")
 
     def report_share(self, n_genes: int, annotation: Artifact) -> None:
         found = len(self.rows)
@@ -82,13 +84,17 @@ def link_annotation(
     store: Store, genes: Sequence[str], annotation: Artifact, dataset: str | None = None
 ) -> Links:
     """Join genes to an annotation. Their `dataset` may hold other ids for them."""
-    rows = store.sql(
+    join = partial(
+        store.sql,
         f"FROM _annotation_links({_OUR_GENES}, $annotation) ORDER BY gene",
         {"dataset": dataset, "annotation": annotation.name},
         pinned=[annotation],
         tables={"our_ids": pa.table({"gene": pa.array(genes, pa.string())})},
     )
-    return _links(store, genes, rows)
+    sources = [annotation, dataset and store.find("expression", dataset)]
+    sources += (store.find("genes", name) for name in store.names("genes"))
+    key = tuple(genes), *(source.revision for source in sources if isinstance(source, Artifact))
+    return _links(store, genes, shared(key, join, is_small=True))
 
 
 def link_ids(

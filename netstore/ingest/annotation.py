@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from netstore.errors import ParameterError
 from netstore.formats.annotation.reader import Annotation, read_annotation
+from netstore.formats.table.input_table import InputTable
 from netstore.formats.table.reader import Source, is_path
 from netstore.genes.transfer import RULE, Transfer, plan_transfer, transferred
 from netstore.parameters.ingest import AnnotationInput
@@ -15,6 +16,7 @@ from netstore.public import public
 from netstore.store import Artifact, Draft, Store, safe_name
 from netstore.tables.sources import default_name, recipe_for, report, with_options
 from netstore.wording import counted
+from netstore.workers.sharing import shared
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +43,7 @@ def ingest_annotation(
     parameters, tables = with_options(
         parameters, pathways=pathways, term_names=term_names, terms=terms, drop_terms=drop_terms
     )
-    read = cache(partial(read_annotation, file, parameters, **tables))
+    read = cache(partial(annotation_in, file, parameters, **tables))
     transfer = None
     if orthologs is not None:
         table = store.get("orthologs", orthologs)
@@ -70,6 +72,12 @@ def ingest_annotation(
     inputs, details = (transfer.through, {"species": transfer.species}) if transfer else ([], {})
     recipe = recipe_for("annotation", name, parameters, [file], inputs, tables, **details)
     return store.commit(recipe, build, replace=replace)
+
+
+def annotation_in(file: Source, parameters: AnnotationInput, **tables: InputTable) -> Annotation:
+    """Within `sharing`, a file is read once."""
+    read = partial(read_annotation, file, parameters, **tables)
+    return shared((Path(str(file)), parameters), read) if is_path(file) and not tables else read()
 
 
 def _figures(annotation: Annotation) -> dict[str, int]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import groupby
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -51,17 +52,14 @@ class Workers:
 
         def run(task: Task, items: Iterable[Any]) -> Iterator[Any]:
             (lane := current_lane()).stop_if_cancelled()
-            threads = min(lane.share_of(self.threads), most)
             if remote and self.scheduler:
                 from netstore.workers.cluster import on_cluster
 
                 results = _in_order(on_cluster(self.scheduler, task), items)
             else:
-                results = (
-                    map(task, items)
-                    if threads == 1
-                    else _in_order(_on_threads(threads, task), items)
-                )
+                # A lane's share grows when another lane ends.
+                shares = groupby(items, lambda _: min(lane.share_of(self.threads), most))
+                results = _in_stretches(task, shares)
             shown = label if lane.held is None else None
             return _with_progress(results, shown, len(items) if isinstance(items, Sized) else None)
 
@@ -122,6 +120,13 @@ def _on_threads(threads: int, task: Task) -> Iterator[Executor]:
         raise
     finally:
         pool.shutdown(wait=not is_interrupted, cancel_futures=True)
+
+
+def _in_stretches(task: Task, stretches: Iterable[tuple[int, Iterable[Any]]]) -> Iterator[Any]:
+    for threads, items in stretches:
+        yield from (
+            map(task, items) if threads == 1 else _in_order(_on_threads(threads, task), items)
+        )
 
 
 def _in_order(started: AbstractContextManager[Executor], items: Iterable[Any]) -> Iterator[Any]:

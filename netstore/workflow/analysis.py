@@ -8,8 +8,8 @@ from netstore.compute.enrichment import compute_enrichment
 from netstore.compute.modules import compute_modules
 from netstore.compute.network import compute_network
 from netstore.compute.traits import compute_traits
-from netstore.genes.annotated import sharing
 from netstore.store import Artifact, Store
+from netstore.workers.sharing import sharing
 from netstore.workflow.pipeline import Pipeline
 
 # About what a step holds, and what more for each value of the matrix.

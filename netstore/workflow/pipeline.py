@@ -15,7 +15,7 @@ from netstore.errors import NetstoreError, ParameterError
 from netstore.formats.annotation.associations import gene_column_for
 from netstore.formats.table.reader import Source, is_path
 from netstore.genes.probes import has_probe_map
-from netstore.ingest.annotation import ingest_annotation
+from netstore.ingest.annotation import annotation_in, ingest_annotation
 from netstore.ingest.expression import ingest_expression
 from netstore.parameters.ingest import AnnotationInput
 from netstore.parameters.run import PASSED_ON, SHARED, RunParameters, names_in_run
@@ -23,6 +23,7 @@ from netstore.spelling import addressed_to, either, option_name
 from netstore.store import Artifact, Store, check_name
 from netstore.tables.sources import default_name
 from netstore.wording import listed
+from netstore.workers.sharing import sharing
 from netstore.workflow import checks
 from netstore.workflow.advice import audience_of_step, way_to
 from netstore.workflow.shared_files import distinct_names, ingest_shared, stored_annotation
@@ -97,6 +98,15 @@ class Pipeline:
                 self.made.append(
                     ingest_shared(store, ingest_genes, table, name, self.name, self.replace)
                 )
+
+    def read_ahead(self, store: Store) -> None:
+        """Read an annotation that is new to the store. If that fails, `check` will say why."""
+        if is_path(self.annotation):
+            (name,) = distinct_names([self.annotation], "annotation")
+            if name not in store.names("annotation"):
+                with suppress(NetstoreError):
+                    reading = AnnotationInput(**self.passed_to("ingest annotation"))
+                    annotation_in(self.annotation, reading)
 
     def check(self, store: Store) -> None:
         """Prepare the matrix, and refuse unless the traits, gene tables and terms all join it."""
@@ -196,7 +206,8 @@ def all_checked(store: Store, pipelines: Sequence[Pipeline], report: bool) -> It
             pipeline.check(pending)
 
     def load_the_rest() -> None:
-        """Imports take a second, while the checks leave a core idle."""
+        """These take over a second, while the checks leave a core idle."""
+        pipelines[0].read_ahead(pending)
         import_module("netstore.workflow.analysis")
         if any(pipeline.annotation is not None for pipeline in pipelines):
             import_module("netstore.workflow.functions")
@@ -205,7 +216,8 @@ def all_checked(store: Store, pipelines: Sequence[Pipeline], report: bool) -> It
 
     try:
         with store.replacing_together() as pending:
-            store.workers.side_by_side(check_all, load_the_rest, step_bytes=0)
+            with sharing():
+                store.workers.side_by_side(check_all, load_the_rest, step_bytes=0)
             has_passed = True
             yield pending
     except NetstoreError:

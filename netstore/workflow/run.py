@@ -8,6 +8,7 @@ from netstore.formats.table.reader import Source
 from netstore.parameters.run import RunParameters
 from netstore.public import public
 from netstore.store import Artifact, Store
+from netstore.workers.sharing import sharing
 from netstore.workflow.outcome import Run, keep_report
 from netstore.workflow.pipeline import Pipeline, all_checked
 from netstore.workflow.study import is_study, refuse_options, run_study
@@ -45,13 +46,18 @@ def run(
         refuse_options({*chosen, *parameters.given()} - {"report"})
         return run_study(store, Path(given[0]), run, replace=replace, report=parameters.report)
     pipeline = Pipeline.of(store, parameters, matrix=matrix, name=name, replace=replace, **files)
-    with all_checked(store, [pipeline], parameters.report) as pending:
+    with sharing():
+        return _carried_out(store, pipeline)
+
+
+def _carried_out(store: Store, pipeline: Pipeline) -> Run:
+    with all_checked(store, [pipeline], pipeline.parameters.report) as pending:
         from netstore.workflow.analysis import analyse, analyse_levels
 
         results, of_levels = analyse(pending, pipeline), analyse_levels(pending, pipeline)
     stored = {result.kind: store.get(result.kind, result) for result in results}
     stored |= {f"{made.kind}/{made.name}": store.get(made.kind, made) for made in of_levels}
-    if not parameters.report:
+    if not pipeline.parameters.report:
         return Run(stored)
     networks = [result for result in stored.values() if result.kind == "network"]
     return Run(stored, keep_report(store, pipeline.name, networks))

@@ -12,6 +12,7 @@ from netstore.formats.table.reader import Source, is_path
 from netstore.parameters.run import RunParameters
 from netstore.spelling import Worded, addressed_to
 from netstore.store import Artifact, Store, safe_name
+from netstore.workers.sharing import sharing
 from netstore.workflow.advice import audience_of_command, audience_of_dataset
 from netstore.workflow.outcome import Run, keep_report
 from netstore.workflow.pipeline import Pipeline, all_checked
@@ -53,7 +54,7 @@ def run_study(
                 f"[datasets.{name}]: {name!r} cannot name a result. Try {safe_name(name)!r}."
             )
     results: list[Artifact] = []
-    with contextlib.chdir(path.parent):
+    with contextlib.chdir(path.parent), sharing():
         pipelines = [
             _pipeline(store, name, parse_dataset(run, name, options), replace)
             for name, options in study.datasets.items()

@@ -27,6 +27,7 @@ from netstore.formats.table.reader import Source, open_source, read_table
 from netstore.formats.table.rows import Rows
 from netstore.parameters.ingest import AnnotationInput
 from netstore.wording import counted, some
+from netstore.workers.sharing import shared
 
 
 def read_associations(source: Source, parameters: AnnotationInput, kegg: bool) -> Associations:
@@ -59,6 +60,11 @@ def gene_column_for(
 
 
 def _table(rows: Rows, parameters: AnnotationInput) -> InputTable:
+    key = rows.source, parameters.worksheet, parameters.header
+    return shared(key, lambda: _read_table(rows, parameters))
+
+
+def _read_table(rows: Rows, parameters: AnnotationInput) -> InputTable:
     """With no header to give its width, a table of accessions is as wide as its longest row."""
     body = rows.body
     is_ragged = rows.separator == "\t" and len({len(row.cells) for row in body}) > 1

@@ -21,10 +21,9 @@ _LOCUS = re.compile(r"[A-Za-z][\w.]*\d{4}[\w.]*|Y[A-P][LR]\d{3}[CW](-[A-Z])?")
 
 def one_id_a_row(table: pa.Table, column: str) -> pa.Table:
     """A row for each id of a cell that lists several, as in `A /// B` or `A, B`."""
-    listed = matches(table[column], _LIST)
-    if not listed.any():
+    if not matches(pc.unique(table[column]), _LIST).any():
         return table
-    with_slashes = matches(table[column], "///")
+    listed, with_slashes = matches(table[column], _LIST), matches(table[column], "///")
     parts = [
         table.filter(~listed),
         exploded(table.filter(with_slashes), column, BETWEEN_SLASHES),

@@ -1,9 +1,8 @@
 """An annotation ready to store: filtered, mapped to current terms, and with their ancestors."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,15 +13,16 @@ from netstore.errors import InputError
 from netstore.formats.annotation import kegg
 from netstore.formats.annotation.associations import read_associations
 from netstore.formats.annotation.gene_ids import without_ambiguous_synonyms
-from netstore.formats.annotation.obo import Ontology, is_obo, read_obo
+from netstore.formats.annotation.obo import is_obo, read_obo
+from netstore.formats.annotation.ontology import Ontology
 from netstore.formats.annotation.pairs import Associations
 from netstore.formats.expression.repeats import damage_notes
-from netstore.formats.table.arrays import as_mask, by_value, distinct, encode, matches
+from netstore.formats.table.arrays import as_lists, as_mask, by_value, distinct, encode, matches
 from netstore.formats.table.input_table import InputTable
 from netstore.formats.table.reader import Source, open_source, read_table
 from netstore.formats.table.rows import Rows
 from netstore.formats.table.words import plain, spelling_notes
-from netstore.model import Integers
+from netstore.model import Integers, Mask
 from netstore.parameters.ingest import AnnotationInput
 from netstore.wording import counted, some
 
@@ -69,51 +69,53 @@ def read_annotation(
     if "pathways" in options:
         direct = kegg.pathways_of(written, open_source(options["pathways"]), names, notes)
     direct = kegg.without_twins(direct)
-    above: dict[str, set[str]] = defaultdict(set)
     releases = {"release": stated.release}
     if parameters.ontology:
         ontology = read_obo(parameters.ontology)
         releases["ontology_release"] = ontology.release
         direct = _current(direct, ontology, notes)
-        above |= ontology.ancestors(term for terms in direct.values() for term in terms)
+        reached, above = ontology.lineages(chain.from_iterable(direct.values()))
         names, namespaces = names | ontology.names, namespaces | ontology.namespaces
-    elif any(term.startswith("GO:") for term in written[:100]):
-        notes.append("No --ontology was given, so GO terms do not pass genes to their ancestors.")
+    else:
+        reached = sorted({*chain.from_iterable(direct.values())})
+        above = as_lists(*np.empty((2, 0), np.int32), len(reached))
+        if any(term.startswith("GO:") for term in written[:100]):
+            notes.append(
+                "No --ontology was given, so GO terms do not pass genes to their ancestors."
+            )
     if "term_names" in options:
         names |= _read_names(options["term_names"])
-    reached = {term for terms in direct.values() for term in terms}.union(above)
-    terms = sorted(_kept_terms(reached, namespaces, options, notes))
-    if not terms:
+    kept = _kept_terms({*reached}, namespaces, options, notes)
+    if not (terms := [term for term in reached if term in kept]):
         raise InputError(f"No annotation of {stated.source} is left. {' '.join(notes)}".strip())
 
-    # A pair is one integer, whose lowest bit is 0 if it is direct, so that it sorts first.
-    code = {term: 2 * position for position, term in enumerate(terms)}
-    inherited_code = {term: number + 1 for term, number in code.items()}
-    # A term that is filtered out gives None, and the code of an inherited one is never 0.
-    up = {id: sorted(filter(None, map(inherited_code.get, above[id]))) for id in reached}
-    implied = [
-        [
-            *(code[id] for id in direct[term] if id in code),
-            *chain(*map(up.__getitem__, direct[term])),
-        ]
-        for term in written
-    ]
+    # From here on a term is its place among the reached, and then among the kept or -1.
+    is_kept = np.fromiter(map(kept.__contains__, reached), bool, len(reached))
+    code = np.where(is_kept, np.cumsum(is_kept, dtype=np.int32) - 1, -1)
+    narrow, broad = pc.list_parent_indices(above).to_numpy(), code[above.flatten().to_numpy()]
+    narrow, broad = narrow[broad >= 0], broad[broad >= 0]
+    place = {term: at for at, term in enumerate(reached)}
+    meant = pa.array([[place[id] for id in direct[term]] for term in written], pa.list_(pa.int32()))
+    meant = meant.take(term_codes)
+    rows = pc.list_parent_indices(meant).to_numpy()
     genes = pc.unique(pairs["gene"]).sort()
-    gene_codes = pc.index_in(pairs["gene"], genes).to_numpy()
-    if "direct" in pairs.column_names:
-        # An exported annotation says which of its rows were inherited.
-        inherited = pc.equal(pc.utf8_lower(pairs["direct"]), "false").to_numpy()
-        term_codes = term_codes + len(implied) * inherited
-        implied += [[code | 1 for code in codes] for codes in implied]
-    gene_codes, codes, is_direct = _expand(gene_codes, term_codes, implied)
+    is_inherited = np.zeros(len(pairs), bool)
+    if "direct" in pairs.column_names:  # an exported annotation says which rows were inherited
+        is_inherited = as_mask(pc.equal(pc.utf8_lower(pairs["direct"]), "false"))
+    gene_codes, codes, is_direct = _expand(
+        pc.index_in(pairs["gene"], genes).to_numpy()[rows],
+        meant.flatten().to_numpy(),
+        is_inherited[rows],
+        code,
+        as_lists(narrow, broad, len(reached)),
+    )
 
     used = genes.take(pc.unique(gene_codes))
     aliases = without_ambiguous_synonyms(stated.aliases)
     aliases = aliases.filter(pc.is_in(aliases["gene"], used))
     is_other = pc.not_equal(aliases["alias"], aliases["gene"])
     aliases = aliases.filter(pc.and_(is_other, pc.not_equal(aliases["alias"], "")))
-    n_above, ancestors = _flattened([up[term] for term in terms])
-    ids = pa.array(terms)
+    ids, is_of_kept = pa.array(terms), is_kept[narrow]
     return Annotation(
         pa.table(
             {"gene": _coded(genes, gene_codes), "term": _coded(ids, codes), "direct": is_direct}
@@ -122,10 +124,7 @@ def read_annotation(
             term=terms, name=kegg.named(terms, names), namespace=map(namespaces.get, terms)
         ),
         pa.table(
-            {
-                "term": ids.take(np.arange(len(ids)).repeat(n_above)),
-                "ancestor": ids.take(ancestors >> 1),
-            }
+            {"term": ids.take(code[narrow[is_of_kept]]), "ancestor": ids.take(broad[is_of_kept])}
         ),
         aliases.sort_by([(name, "ascending") for name in aliases.column_names]),
         stated.format,
@@ -143,30 +142,25 @@ def _text_table(**columns: Iterable[str | None]) -> pa.Table:
 
 
 def _expand(
-    genes: Integers, terms: Integers, implied: list[list[int]]
+    genes: Integers, terms: Integers, is_inherited: Mask, code: Integers, above: pa.ListArray
 ) -> tuple[Integers, Integers, pa.Array]:
-    """The distinct, sorted pairs of each gene with all that its terms imply."""
-    sizes, flat = _flattened(implied)
-    starts, order = np.cumsum(sizes) - sizes, np.argsort(genes, kind="stable")
-    genes, terms = genes[order], terms[order]
-    parts = []
-    for start, stop in pairwise([*np.searchsorted(genes, genes[::_STATED_AT_ONCE]), len(genes)]):
-        counts = sizes[terms[start:stop]]
-        shift = starts[terms[start:stop]] - (np.cumsum(counts) - counts)
-        keys = np.repeat(genes[start:stop].astype(np.int64) << 32, counts)
-        keys += flat.take(np.repeat(shift, counts) + np.arange(len(keys)))
-        keys.sort()
+    """The distinct, sorted pairs of each gene with the `code` of its terms and those `above`."""
+    order, parts = np.argsort(genes, kind="stable"), []
+    cuts = np.searchsorted(genes[order], genes[order[::_STATED_AT_ONCE]])
+    for rows in np.split(order, cuts[1:]):
+        # A pair is one integer, whose lowest bit is 0 if it is direct, so that it sorts first.
+        of_genes = genes[rows].astype(np.int64) << 32
+        own, up = code[terms[rows]], above.take(terms[rows])
+        stated = (of_genes | 2 * own | is_inherited[rows])[own >= 0]
+        implied = (
+            np.repeat(of_genes | 1, up.value_lengths().to_numpy()) | 2 * up.flatten().to_numpy()
+        )
+        keys = np.sort(np.concatenate([stated, implied]))
         keys = keys.compress(np.diff(keys >> 1, prepend=-1) > 0)
         codes = keys.astype(np.int32)
         parts.append(((keys >> 32).astype(np.int32), codes >> 1, codes & 1 == 0))
     genes, terms, is_direct = map(np.concatenate, zip(*parts, strict=True))
     return genes, terms, pa.array(is_direct)
-
-
-def _flattened(lists: list[list[int]]) -> tuple[Integers, Integers]:
-    """The length of each list, and all their items."""
-    sizes = np.fromiter(map(len, lists), np.int64, len(lists))
-    return sizes, np.fromiter(chain.from_iterable(lists), np.int32, sizes.sum())
 
 
 def _supported(stated: Associations, parameters: AnnotationInput) -> pa.Table:
@@ -219,10 +213,11 @@ def _namespace(name: str) -> str:
 def _current(
     direct: dict[str, list[str]], ontology: Ontology, notes: list[str]
 ) -> dict[str, list[str]]:
-    ids = sorted({term for terms in direct.values() for term in terms})
+    every = {*chain.from_iterable(direct.values())}
+    ids = sorted(every.difference(ontology.names))
     now = {term: ontology.current(term) if term in ontology else [term] for term in ids}
     unknown = [term for term in ids if term not in ontology]
-    if ids and len(unknown) == len(ids):
+    if ids and len(unknown) == len(every):
         raise InputError(
             f"None of the terms ({some(ids, 3)}) is in {ontology.source} "
             f"({some(ontology.names, 3)}). Give their own ontology, or leave out --ontology."
@@ -234,7 +229,11 @@ def _current(
     ):
         if terms:
             notes.append(f"{note.format(counted(len(terms), 'term'))}: {some(terms, 3)}.")
-    return {term: [new for old in terms for new in now[old]] for term, terms in direct.items()}
+    return direct | {
+        term: [new for old in terms for new in now.get(old, [old])]
+        for term, terms in direct.items()
+        if not now.keys().isdisjoint(terms)
+    }
 
 
 def _read_names(source: Source) -> dict[str, str | None]:

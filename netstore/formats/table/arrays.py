@@ -48,6 +48,12 @@ def distinct(table: pa.Table) -> pa.Table:
     return table.group_by(table.column_names, use_threads=False).aggregate([])
 
 
+def as_lists(owners: Integers, items: Integers, count: int) -> pa.ListArray:
+    """A list of items for each of `count` owners, which are sorted."""
+    starts = np.r_[0, np.bincount(owners, minlength=count).cumsum()]
+    return pa.ListArray.from_arrays(starts.astype(np.int32), items)
+
+
 def exploded(table: pa.Table, column: str, between: str) -> pa.Table:
     """A row for each item of a column of lists."""
     items = pc.split_pattern_regex(table[column].combine_chunks(), between)

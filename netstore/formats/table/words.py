@@ -54,9 +54,11 @@ def is_named(name: str, pattern: str) -> bool:
 
 def spelling_notes(what: str, labels: Iterable[str | None]) -> list[str]:
     """A note on labels that may be one, typed two ways. `Aa` and `aa` can differ, so none merge."""
+    folded = {label: label.lower().rstrip(".") for label in labels if label}
+    if len({*folded.values()}) == len(folded):
+        return []
     spellings = defaultdict(list)
-    for label in dict.fromkeys(filter(None, labels)):
-        spellings[label.lower().rstrip(".")].append(label)
+    for label, key in folded.items():
+        spellings[key].append(label)
     alike = [" / ".join(group) for group in spellings.values() if len(group) > 1]
-    note = f"{what} that differ only by case or a full stop are kept apart: {some(alike, 3)}."
-    return [note] if alike else []
+    return [f"{what} that differ only by case or a full stop are kept apart: {some(alike, 3)}."]
