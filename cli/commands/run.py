@@ -63,12 +63,14 @@ def run(store: "Store", matrix: tuple[Path, ...], **options: Any) -> None:
     was stopped. In place of MATRIX, a .toml file gives a study: many data sets, and the commands
     that follow.
     """
+    from netstore.workers.sharing import sharing
     from netstore.workflow import study
     from netstore.workflow.run import run
     from netstore.workflow.summary import summary
 
     if not study.is_study(matrix):
-        click.echo("\n" + summary(store, run(store, matrix, **options)))
+        with sharing():
+            click.echo("\n" + summary(store, run(store, matrix, **options)))
         return
     whole = {key: options.pop(key) for key in ("replace", "report")}
     source = click.get_current_context().get_parameter_source
@@ -90,7 +92,9 @@ def _print_step(store: "Store", result: "Artifact") -> None:
 @with_store
 def demo(store: "Store", replace: bool) -> None:
     """Run on real data that comes with netstore, offline."""
+    from netstore.workers.sharing import sharing
     from netstore.workflow.demo import demo
     from netstore.workflow.summary import summary
 
-    click.echo("\n" + summary(store, demo(store, replace=replace)))
+    with sharing():
+        click.echo("\n" + summary(store, demo(store, replace=replace)))

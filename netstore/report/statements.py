@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from textwrap import indent
 from typing import Any, NamedTuple, TypeAlias
 
 from netstore.storage.views import literal
 from netstore.store import Artifact, Store
+from netstore.workers.sharing import shared
 
 Row: TypeAlias = dict[str, Any]
 
@@ -102,4 +103,5 @@ def _written(value: str | int | list[str]) -> str:
 def fetch(store: Store, query: str, about: Artifact, /, **values: Any) -> list[Row]:
     """The rows of a query about one result, whose name fills `$name`."""
     filled = statement(query, **{"name": about.name, "top": MOST_ROWS} | values)
-    return store.sql(filled.sql, pinned=[about]).to_pylist()
+    ask = partial(store.sql, filled.sql, pinned=[about])
+    return shared((filled.sql, about.revision), ask, is_small=True).to_pylist()

@@ -9,7 +9,6 @@ from netstore.compute.modules import compute_modules
 from netstore.compute.network import compute_network
 from netstore.compute.traits import compute_traits
 from netstore.store import Artifact, Store
-from netstore.workers.sharing import sharing
 from netstore.workflow.pipeline import Pipeline
 
 # About what a step holds, and what more for each value of the matrix.
@@ -29,8 +28,7 @@ def analyse(store: Store, pipeline: Pipeline, datasets: Sequence[Artifact] = ())
         branches.append(partial(functions_in, store, pipeline, network, datasets))
     size = expression.summary
     values = size["genes"] * size.get("samples", size.get("cells"))
-    with sharing():
-        made = store.workers.side_by_side(*branches, step_bytes=_STEP_BYTES + _VALUE_BYTES * values)
+    made = store.workers.side_by_side(*branches, step_bytes=_STEP_BYTES + _VALUE_BYTES * values)
     return [expression, pipeline.checked["qc"], network, *chain(*made)]
 
 

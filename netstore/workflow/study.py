@@ -65,7 +65,9 @@ def run_study(
 
             datasets = [pipeline.checked["expression"] for pipeline in pipelines]
             for pipeline in pipelines:
-                results += analyse(pending, pipeline, datasets) + analyse_levels(pending, pipeline)
+                with sharing():
+                    results += analyse(pending, pipeline, datasets)
+                    results += analyse_levels(pending, pipeline)
             for words, (function, keywords) in zip(study.steps, steps, strict=True):
                 log.info("\n== %s", shlex.join(words))
                 # A similarity follows its networks anyway, and would lose its other pairs.

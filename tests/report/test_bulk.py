@@ -2,16 +2,18 @@
 
 import numpy as np
 import pytest
-from made import put_annotation, put_expression, put_network
+from made import put_annotation, put_expression, put_genes, put_modules, put_network
 
+import netstore
 from netstore.report.site import bulk
 from netstore.report.site.answers import Answers
+from netstore.report.site.bulk_regulators import Regulators
 from netstore.storage import parquet
 
 GENES = [f"G{at}" for at in range(30)]
 
 
-def assert_as_sql(answers, name, keys, **values):
+def assert_as_sql(answers, name, keys, /, **values):
     expected = answers.answer(name, values | keys)
     rows = answers.for_every_key(name, values)
     assert len(expected) and rows.cast(expected.schema).to_pylist() == expected.to_pylist()
@@ -54,3 +56,22 @@ def test_terms_of_genes_that_have_several_proteins_or_share_one(store):
         assert_as_sql(answers, "gene.terms", {"genes": genes}, **about)
         for top in (3, 100):
             assert_as_sql(answers, "term.genes", {"terms": [*terms]}, top=top, **about)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_regulators_with_ties_gaps_and_a_constant_gene(store, seed):
+    draw = np.random.default_rng(seed)
+    values = draw.normal(size=(30, 9))
+    values[0], values[1, :3] = 1, np.nan
+    data = put_expression(store, "data", values, genes=GENES)
+    pairs = {tuple(sorted(draw.choice(GENES, 2, replace=False))) for _ in range(120)}
+    edges = [(a, b, draw.choice([-1, 0.5, 1])) for a, b in sorted(pairs)]
+    network = put_network(store, "net", edges, genes=GENES, dataset=data)
+    members = {"1": GENES[:9], "10": GENES[9:14], "2": GENES[16:28], "flat": GENES[28:29]}
+    put_modules(store, "mods", members, network)
+    put_annotation(store, "go", {"GO:0003700": GENES[:2] + GENES[3::2], "GO:1": GENES})
+    put_genes(store, "names", gene=GENES[:9], symbol=[gene.lower() + "x" for gene in GENES[:9]])
+    tested = netstore.compute_enrichment(store, "mods", annotation="go", name="go")
+    with Answers(store) as answers:
+        assert Regulators.behind(answers.scope, answers.scope.named("enrichment", tested.name))
+        assert_as_sql(answers, "enrichment.regulators", {}, name="go", top=1000)

@@ -13,6 +13,7 @@ from netstore.report import registry
 from netstore.report.reading import Named
 from netstore.report.site import bulk
 from netstore.report.site.asking import questions
+from netstore.report.site.bulk_regulators import Regulators
 from netstore.report.site.candidates import candidates
 from netstore.report.site.documents import Documents
 from netstore.report.site.labels import Labels
@@ -107,13 +108,13 @@ class Answers:
                 return self._annotated(*subjects).gene_terms()
             case "term.genes":
                 return self._annotated(*subjects).term_genes(values["top"])
+            case "enrichment.regulators" if behind := Regulators.behind(self.scope, *subjects):
+                return behind.rows(self._store, self._session.sql)[: values["top"]]
         sql = question.statement.sql.replace(f"IN ${question.key}", "IS NOT NULL")
         return self._rows(name, sql, values, None)
 
     def _annotate(self, annotation: Artifact, network: Artifact) -> bulk.Annotated:
-        sql = "SELECT gene, annotated_gene FROM gene_links(?, ?) ORDER BY gene"
-        links = self._session.sql(sql, [network.name, annotation.name], [network, annotation])
-        return bulk.Annotated(links, annotation)
+        return bulk.Annotated(bulk.gene_links(self._store, network, annotation), annotation)
 
     def _rows(
         self, name: str, sql: str, values: Mapping[str, Any], seconds: float | None

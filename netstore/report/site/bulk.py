@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from netstore.genes.links import link_annotation
 from netstore.model import Edges, Integers
 from netstore.storage.matrix import read_expression
-from netstore.store import Artifact, coded
+from netstore.store import Artifact, Store, coded
 from netstore.tables.columns import positions_in
-from netstore.tables.network import read_genes, read_strips
+from netstore.tables.network import read_genes, read_origin, read_strips
 
 # With more edges at hand, those that no gene needs are dropped before further ones are read.
 _EDGES_AT_ONCE = 2_000_000
@@ -22,11 +23,11 @@ def gene_neighbors(network: Artifact, top: int) -> pa.Table:
     pieces = [Edges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
     for strip in read_strips(network):
         if sum(len(piece.a) for piece in pieces[1:]) > _EDGES_AT_ONCE:
-            edges = _joined(pieces)
+            edges = _contenders(_joined(pieces), top)
             kept = np.bincount(_strongest(edges, top)[0], minlength=len(edges.a)) > 0
             pieces = [Edges(edges.a[kept], edges.b[kept], edges.weight[kept])]
         pieces.append(strip)
-    edges, genes = _joined(pieces), pa.array(read_genes(network), pa.string())
+    edges, genes = _contenders(_joined(pieces), top), pa.array(read_genes(network), pa.string())
     at, gene = _strongest(edges, top)
     neighbor = edges.a[at] + edges.b[at] - gene
     return pa.table(
@@ -36,6 +37,19 @@ def gene_neighbors(network: Artifact, top: int) -> pa.Table:
 
 def _joined(pieces: list[Edges]) -> Edges:
     return Edges(*map(np.concatenate, zip(*((e.a, e.b, e.weight) for e in pieces), strict=True)))
+
+
+def _contenders(edges: Edges, top: int) -> Edges:
+    """Those that are as strong as the `top`-th edge of one of their genes."""
+    keys, strength = np.empty((2, len(edges.a), 2), "<u4"), np.abs(edges.weight).view(np.uint32)
+    keys[..., 0], keys[0, :, 1], keys[1, :, 1] = strength, edges.a, edges.b
+    (keys := keys.view("<u8").ravel()).sort()
+    starts = np.searchsorted(keys, np.arange(edges.b.max(initial=0) + 2, dtype=np.uint64) << 32)
+    least = np.zeros(len(starts) - 1, np.uint32)
+    has_more = np.diff(starts) > top
+    least[has_more] = keys[starts[1:][has_more] - top] & 0xFFFFFFFF
+    kept = np.flatnonzero(strength >= np.minimum(least.take(edges.a), least.take(edges.b)))
+    return Edges(edges.a[kept], edges.b[kept], edges.weight[kept])
 
 
 def _strongest(edges: Edges, top: int) -> tuple[Integers, Integers]:
@@ -76,6 +90,17 @@ def by_sample_gene(dataset: Artifact) -> pa.Table:
     rows = pa.table({"gene": data.genes, "values": values.cast(pa.list_(pa.float64()))})
     by = pa.table({"spread": -spread, "gene": rows["gene"]})
     return rows.take(pc.sort_indices(by, [("spread", "ascending"), ("gene", "ascending")]))
+
+
+def gene_links(store: Store, network: Artifact, annotation: Artifact) -> pa.Table:
+    """The genes and the annotated genes of that macro, from a join that a run has made already."""
+    genes = read_genes(network)
+    links = link_annotation(store.quietly(), genes, annotation, read_origin(network).dataset)
+    parts = pa.array([*map(links.parts_of, links.targets)], pa.list_(pa.string()))
+    rows = links.rows[pc.list_parent_indices(parts).to_numpy()]
+    return pa.table(
+        {"gene": pa.array(genes, pa.string()).take(rows), "annotated_gene": parts.flatten()}
+    )
 
 
 class Annotated:

@@ -8,6 +8,7 @@ import base64
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, starmap
@@ -118,7 +119,7 @@ class Luggage:
         self._begun: dict[str, Future[_Item]] = {}
         main = dict(reversed(self._asked)) if threads > 1 else {}
         for name, values in main.items():
-            work = self._pool.submit(self._item, name, values, self._shared)
+            work = self._pool.submit(copy_context().run, self._item, name, values, self._shared)
             self._begun[_address(name, values)] = work
 
     def __enter__(self) -> Self:

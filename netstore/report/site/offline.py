@@ -17,6 +17,7 @@ from netstore.report.site.outline import title_of
 from netstore.report.site.shell import shell
 from netstore.store import Artifact, Store
 from netstore.wording import some
+from netstore.workers.sharing import sharing
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,11 @@ def warm_up() -> None:
 
 def rendered(store: Store, networks: Named | Sequence[Named]) -> tuple[bytes, list[Artifact]]:
     """The page, and the results behind it."""
-    with Answers(store, networks) as answers, Luggage(answers, store.workers.threads) as luggage:
+    with (
+        sharing(),
+        Answers(store, networks) as answers,
+        Luggage(answers, store.workers.threads) as luggage,
+    ):
         scope, title = answers.scope, title_of(answers.scope)
         if stale := [result for result in scope.shown if result in scope.stale]:
             log.warning("Stale, and marked so in the report: %s.", some(stale))
