@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import isotonic_regression
-from scipy.special import rel_entr
 
 from netstore.model import Floats, Integers, Mask
 
@@ -124,11 +122,15 @@ def _of_enough_genes(starts: Integers, right: Mask, gene: Integers) -> Integers:
         sizes = np.array([_n_genes(gene[band]) for band in bands])
         shares = np.array([right[band].mean() for band in bands])
         common = sizes @ shares / sizes.sum()
-        deviance = 2 * sizes @ (rel_entr(shares, common) + rel_entr(1 - shares, 1 - common))
+        deviance = 2 * sizes @ (_surprise(shares, common) + _surprise(1 - shares, 1 - common))
         # The lowest band has none below it, and joins the one above.
         if min(sizes if at == 1 else sizes[1:]) < FEWEST_GENES and deviance < _DIFFERENT:
             del edges[at]
     return np.array(edges[:-1])
+
+
+def _surprise(shares: Floats, expected: float) -> Floats:
+    return shares * np.log(np.maximum(shares, 1e-300) / max(expected, 1e-300))
 
 
 def _n_genes(genes: Integers) -> int:
@@ -138,12 +140,15 @@ def _n_genes(genes: Integers) -> int:
 
 def _pooled_starts(n_right: Floats, count: Floats) -> Integers:
     """The first band of each pool, such that the share that is right rises from pool to pool."""
-    filled = np.flatnonzero(count)
-    fit = isotonic_regression(n_right[filled] / count[filled], weights=count[filled])
-    starts = filled[fit.blocks[:-1]]
-    # Rounding in scipy's running means can leave pools of equal shares apart; the counts are exact.
-    shares = np.add.reduceat(n_right, starts) / np.add.reduceat(count, starts)
-    return starts[np.diff(shares, prepend=-1) > 0]
+    pools: list[tuple[int, float, float]] = []
+    for band in np.flatnonzero(count).tolist():
+        start, right, size = band, float(n_right[band]), float(count[band])
+        # Products of counts are exact, where equal shares could differ by rounding.
+        while pools and pools[-1][1] * size >= right * pools[-1][2]:
+            start, right_below, size_below = pools.pop()
+            right, size = right + right_below, size + size_below
+        pools.append((start, right, size))
+    return np.array([start for start, *_ in pools])
 
 
 def logistic(features: Floats, outcome: Mask) -> Floats:
@@ -151,7 +156,8 @@ def logistic(features: Floats, outcome: Mask) -> Floats:
 
     `features` is features x cases.
     """
-    features = features.astype(np.float64, order="C")
+    # The curvature only steers the steps, so single precision will do for it.
+    rough, features = features.astype(np.float32, order="C"), features.astype(np.float64, order="C")
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
         risk = coefficients @ features
@@ -162,7 +168,7 @@ def logistic(features: Floats, outcome: Mask) -> Floats:
     present, risk = loss(coefficients)
     for _ in range(50):
         chance = chance_of(risk)
-        scaled = features * np.sqrt(chance * (1 - chance))
+        scaled = rough * np.sqrt(chance * (1 - chance), dtype=np.float32)
         curvature = scaled @ scaled.T + np.eye(len(coefficients))
         slope = features @ (outcome - chance) - coefficients
         step = np.linalg.solve(curvature, slope)

@@ -23,7 +23,7 @@ Scorer: TypeAlias = Callable[[csr_array], Floats]
 def among_annotated(weights: csr_array, memberships: Memberships) -> csr_array:
     """The absolute weights among the annotated genes, with a gene's probes merged into one."""
     to_rows = memberships.to_rows()
-    merged = (to_rows.T @ abs(weights) @ to_rows).tocsr()
+    merged = to_rows.T.tocsr() @ abs(weights) @ to_rows
     merged -= diags_array(merged.diagonal())
     merged.eliminate_zeros()
     merged.sort_indices()

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 
 from netstore.algorithms.function.calibration import log_odds_of, logistic
 from netstore.algorithms.function.nearest import Space, directions
-from netstore.algorithms.function.tally import nearness, tally
+from netstore.algorithms.function.tally import nearness, shares_of, tally
 from netstore.algorithms.function.themes import gene_themes, regressed
 from netstore.algorithms.function.votes import Votes
 from netstore.algorithms.resampling.chance import permutation_p, permutations
@@ -170,10 +170,11 @@ class Learned:
         gene, term = np.r_[right.row[cases], gene[wrong]], np.r_[right.col[cases], term[wrong]]
         if not len(cases) or not wrong.any():
             return np.eye(len(_features(*np.full((5, 1), 0.5))))[1]  # the base rate alone
-        is_right = np.arange(len(gene)) < len(cases)
-        # Formed by term, so that the conversion leaves each gene's terms sorted.
-        shares = (self._members.T.tocsr() @ self._weights[at].T.tocsr()).T.tocsr()
-        features, _ = self._of_pairs(at[gene], term, shares[gene, term], is_right)
+        order = np.argsort(gene, kind="stable")
+        gene, term, is_right = at[gene[order]], term[order], order < len(cases)
+        room = np.empty(len(self._terms), np.float32)
+        shares = shares_of(*self.voters[:2], *self._rows, gene, term, room)
+        features, _ = self._of_pairs(gene, term, shares, is_right)
         coefficients = logistic(features, is_right)
         coefficients[0] -= np.log(len(cases) / right.nnz * n_pairs / len(drawn))
         return coefficients

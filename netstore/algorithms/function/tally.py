@@ -58,6 +58,35 @@ def tally(
     return found[:, :end], shares[:, :end]
 
 
+@compiled()
+def shares_of(
+    rows: np.ndarray,
+    weights: np.ndarray,
+    starts: np.ndarray,
+    terms: np.ndarray,
+    gene: np.ndarray,
+    term: np.ndarray,
+    share: np.ndarray,
+) -> np.ndarray:
+    """As `tally` weighs them, for these pairs, which are in order of gene.
+
+    `share` is room for a number a term.
+    """
+    result, last = np.empty(len(gene), np.float32), -1
+    for pair in range(len(gene)):
+        if gene[pair] != last:
+            last = gene[pair]
+            for at in range(len(share)):
+                share[at] = 0
+            for place in range(rows.shape[1]):
+                row, weight = rows[last, place], weights[last, place]
+                if weight > 0:
+                    for at in range(starts[row], starts[row + 1]):
+                        share[np.uint32(terms[at])] += weight
+        result[pair] = share[term[pair]]
+    return result
+
+
 @compiled(error_model="numpy")
 def solve_each(systems: np.ndarray, sides: np.ndarray) -> np.ndarray:
     """Solves positive definite n x n x genes for n x genes, writing over both.

@@ -32,10 +32,20 @@ def gene_themes(members: csr_array) -> Floats:
     scaled = (diags_array(np.where(lengths > 0, lengths, 1) ** -0.5) @ scaled).astype(np.float32)
     basis = np.random.default_rng(0).standard_normal((len(used), _THEMES), np.float32)
     for _ in range(2):
-        basis = np.linalg.qr(scaled.T @ (scaled @ basis)).Q
+        basis = _orthonormal(scaled.T @ (scaled @ basis))
     themes = scaled @ basis
     themes -= themes.mean(axis=0)
     return themes / (float(np.sqrt(np.square(themes).sum() / len(themes))) or 1)
+
+
+def _orthonormal(columns: Floats) -> Floats:
+    """A basis of their span, filled up with zeros. QR takes ten times as long."""
+    exact = columns.astype(np.float64)
+    squares, axes = np.linalg.eigh(exact.T @ exact)
+    is_spanned = squares > 1e-11 * squares[-1]
+    return (exact @ (axes * is_spanned / np.sqrt(np.where(is_spanned, squares, 1)))).astype(
+        np.float32
+    )
 
 
 def regressed(space: Space, themes: Floats, genes: Integers, mapper: Mapper) -> Floats:
