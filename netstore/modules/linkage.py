@@ -21,7 +21,7 @@ def linkage_modules(
     genes, sets = cohorts[0].genes, [cohort.evidence for cohort in cohorts]
     found = find_modules(sets, parameters.min_size, workers.mapper(None))
     method = "linkage" if len(sets) == 1 else f"linkage, consensus of {len(sets)}"
-    tree = Dendrogram(found.tree.leaves()[0], found.tree.heights())
+    tree = Dendrogram(found.tree.leaves(), found.tree.heights())
 
     rows = [np.flatnonzero(found.labels == label) for label in range(found.labels.max() + 1)]
     order = sorted(range(len(rows)), key=lambda at: (-len(rows[at]), rows[at][0]))

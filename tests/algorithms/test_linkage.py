@@ -27,7 +27,7 @@ def vectors_of(seed, n, repeated=0):
 def test_any_two_leaves_join_where_scipy_joins_them(seed, n, repeated):
     vectors = vectors_of(seed, n, repeated)
     tree = average_linkage(vectors)
-    order, heights = tree.leaves()[0], tree.heights()
+    order, heights = tree.leaves(), tree.heights()
     expected = squareform(cophenet(linkage(vectors, "average", "cosine")))
     for i, j in combinations(range(len(order)), 2):
         assert heights[i:j].max() == pytest.approx(expected[order[i], order[j]], abs=1e-5)
@@ -36,7 +36,7 @@ def test_any_two_leaves_join_where_scipy_joins_them(seed, n, repeated):
 @given(seeds, st.integers(2, 30))
 def test_tightness_is_the_mean_over_pairs(seed, n):
     tree = average_linkage(vectors := vectors_of(seed, n))
-    (order, starts), nodes = tree.leaves(), np.arange(n, 2 * n - 1)
+    order, starts, nodes = tree.leaves(), tree.starts, np.arange(n, 2 * n - 1)
     for node, found in zip(nodes, branch_tightness(vectors, tree, nodes), strict=True):
         pairs = combinations(vectors[order[starts[node] :][: tree.sizes[node]]], 2)
         assert found == pytest.approx(np.mean([a @ b for a, b in pairs]))

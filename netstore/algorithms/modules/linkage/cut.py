@@ -41,18 +41,19 @@ def best_branches(sets: Sequence[Evidence], tree: Tree, min_size: int) -> Intege
     tight = [branch_tightness(data.profiles.white, tree, nodes) for data in sets]
     own[nodes] = worth(sets, tight, tree.sizes[nodes])
 
-    best, children = own.tolist(), tree.children.tolist()
-    for node, (left, right) in enumerate(children, n):
+    best, joins = own.tolist(), nodes[nodes >= n]
+    children = dict(zip(joins.tolist(), tree.children[joins - n].tolist(), strict=True))
+    for node, (left, right) in children.items():
         best[node] = max(best[node], best[left] + best[right])
 
-    (order, starts), labels = tree.leaves(), np.full(n, -1)
+    order, labels = tree.leaves(), np.full(n, -1)
     count, waiting = 0, [len(best) - 1]
     while waiting:
         if best[node := waiting.pop()] == 0:
             continue
         if best[node] > own[node]:
-            waiting += children[node - n]
+            waiting += children[node]
         else:
-            labels[order[starts[node] :][: tree.sizes[node]]] = count
+            labels[order[tree.starts[node] :][: tree.sizes[node]]] = count
             count += 1
     return labels

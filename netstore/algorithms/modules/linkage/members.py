@@ -4,12 +4,12 @@ A tree never takes back a join, so its branches hold strays, lack genes that joi
 and may be two parts of one module. Labels number the modules from 0; a gene in none has -1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from netstore.algorithms.measures.profiles import unit_rows
 from netstore.algorithms.measures.tiles import spans
@@ -35,11 +35,9 @@ class Sums(NamedTuple):
 
     @classmethod
     def of(cls, sets: Sequence[Evidence], labels: Integers) -> "Sums":
-        genes = np.flatnonzero(labels >= 0)
-        shape = (labels.max() + 1, len(labels))
-        members = csr_array((np.ones(len(genes), np.float32), (labels[genes], genes)), shape)
+        members, sizes = _members(labels)
         return cls(
-            np.bincount(labels[genes]),
+            sizes,
             [members @ data.profiles.plain for data in sets],
             [members @ data.profiles.white for data in sets],
         )
@@ -49,16 +47,66 @@ class Sums(NamedTuple):
         return np.all([data.beats_chance(a, b, self.sizes) for data, a, b in each], axis=0)
 
 
-def settled(sets: Sequence[Evidence], labels: Integers, min_size: int, mapper: Mapper) -> Integers:
+class _Ties(NamedTuple):
+    """Each gene and module that it follows closely enough in every set, and how near they are."""
+
+    gene: Integers
+    module: Integers
+    nearness: Floats
+
+    def nearest(self, n_genes: int) -> Integers:
+        """Each gene's module; of equally near ones, the first."""
+        highest, placed = np.zeros(n_genes, np.float32), np.full(n_genes, n_genes)
+        np.maximum.at(highest, self.gene, self.nearness)
+        is_nearest = (self.nearness == highest[self.gene]) & (self.nearness > 0)
+        np.minimum.at(placed, self.gene[is_nearest], self.module[is_nearest])
+        return np.where(placed < n_genes, placed, -1)
+
+
+def settled(
+    sets: Sequence[Evidence],
+    labels: Integers,
+    min_size: int,
+    mapper: Mapper,
+    unrelated: Mask | None = None,
+) -> Integers:
+    """If it is known already which genes are `unrelated`, a module that has stopped changing keeps
+    its ties. Otherwise those are the genes in no module, and differ from round to round."""
+    tied, ties = np.full(len(labels), -1), _Ties(*np.empty((2, 0), int), np.empty(0, np.float32))
     for _ in range(_ROUNDS):
         if labels.max() < 0:
             break
-        before, labels = labels, _reassigned(sets, _merged(sets, labels), mapper)
+        before, labels = labels, _merged(sets, labels)
+        outside = np.flatnonzero(labels < 0 if unrelated is None else unrelated)
+        outside = outside[:: len(outside) // _OUTSIDERS + 1]
+        now = np.full(tied.max() + 1, -1) if unrelated is None else _same_modules(tied, labels)
+        is_new = np.bincount(now + 1, minlength=labels.max() + 2)[1:] == 0
+        kept = np.flatnonzero(now[ties.module] >= 0)
+        parts = [_Ties(ties.gene[kept], now[ties.module[kept]], ties.nearness[kept])]
+        for new in _ties(sets, _only(labels, is_new), outside, mapper) if is_new.any() else ():
+            parts.append(new._replace(module=np.flatnonzero(is_new)[new.module]))
+        tied, ties = labels, _Ties(*map(np.concatenate, zip(*parts, strict=True)))
+        labels = ties.nearest(len(labels))
         labels = _only(labels, np.bincount(labels + 1)[1:] >= min_size)
         labels = _only(labels, Sums.of(sets, labels).beat_chance(sets))
         if np.array_equal(labels, before):
             break
     return labels
+
+
+def _same_modules(earlier: Integers, labels: Integers) -> Integers:
+    """For each earlier module, the label of the one that has just its genes, or -1."""
+    sizes, now = np.bincount(earlier + 1), np.full(earlier.max() + 2, -1)
+    now[earlier + 1] = labels
+    stayed = np.bincount(earlier + 1, labels == now[earlier + 1])
+    return np.where((stayed == sizes) & (np.bincount(labels + 1)[now + 1] == sizes), now, -1)[1:]
+
+
+def _members(labels: Integers) -> tuple[csc_array, Integers]:
+    """Modules x genes, and the modules' sizes."""
+    inside = labels[labels >= 0]
+    parts = np.ones(len(inside), np.float32), inside, np.r_[0, np.cumsum(labels >= 0)]
+    return csc_array(parts, (labels.max() + 1, len(labels))), np.bincount(inside)
 
 
 def _only(labels: Integers, kept: Mask) -> Integers:
@@ -69,7 +117,8 @@ def _only(labels: Integers, kept: Mask) -> Integers:
 def _merged(sets: Sequence[Evidence], labels: Integers) -> Integers:
     """Modules that are each other's nearest become one, while that is worth more."""
     while (count := labels.max() + 1) > 1:
-        sizes, _, sums = Sums.of(sets, labels)
+        members, sizes = _members(labels)
+        sums = [members @ data.profiles.white for data in sets]
         each = np.arange(count)
         nearest = two_nearest(np.hstack([*map(unit_rows, sums)]), each, map)[0]
         a = each[(nearest[nearest] == each) & (nearest > each)]
@@ -84,13 +133,12 @@ def _merged(sets: Sequence[Evidence], labels: Integers) -> Integers:
     return labels
 
 
-def _reassigned(sets: Sequence[Evidence], labels: Integers, mapper: Mapper) -> Integers:
-    """Each gene goes to the nearest of the modules that it follows closely enough in every set.
-
-    Whitening tells modules apart, but weakens a large one, so either correlation can admit a gene.
-    """
-    sums, outside = Sums.of(sets, labels), np.flatnonzero(labels < 0)
-    outside, count = outside[:: len(outside) // _OUTSIDERS + 1], len(sums.sizes)
+def _ties(
+    sets: Sequence[Evidence], labels: Integers, outside: Integers, mapper: Mapper
+) -> Iterator[_Ties]:
+    """Whitening tells modules apart, but weakens a large one, so either correlation can admit a
+    gene. Those `outside` show what unrelated genes reach."""
+    count = len((sums := Sums.of(sets, labels)).sizes)
     parts = [
         [
             _Following.of(vectors, totals, sums.sizes, outside, spread)
@@ -101,24 +149,17 @@ def _reassigned(sets: Sequence[Evidence], labels: Integers, mapper: Mapper) -> I
         for data, *both in zip(sets, sums.plain, sums.white, strict=True)
     ]
 
-    def place(genes: slice) -> Integers:
+    def of_genes(genes: slice) -> _Ties:
         is_close, whitened = np.ones((genes.stop - genes.start, count), bool), []
         for plain, white in parts:
             correlations, is_enough = white.of_genes(genes, labels)
             is_close &= is_enough | plain.of_genes(genes, labels)[1]
             whitened.append(correlations.ravel())
-        # Few pairs are close, so only those are looked at from here on.
-        pairs = np.flatnonzero(is_close)
-        nearness, (gene, module) = sum(part[pairs] for part in whitened), np.divmod(pairs, count)
-        highest, placed = np.zeros(len(is_close), np.float32), np.full(len(is_close), -1)
-        np.maximum.at(highest, gene, nearness)
-        is_nearest = (nearness == highest[gene]) & (nearness > 0)
-        gene, first = np.unique(gene[is_nearest], return_index=True)
-        placed[gene] = module[is_nearest][first]
-        return placed
+        gene, module = np.divmod(pairs := np.flatnonzero(is_close), count)
+        return _Ties(gene + genes.start, module, sum(part[pairs] for part in whitened))
 
     tasks = spans(0, len(labels), _CELLS // count + 1)
-    return np.concatenate([*(mapper if len(tasks) > 1 else map)(place, tasks)])
+    return (mapper if len(tasks) > 1 else map)(of_genes, tasks)
 
 
 class _Following(NamedTuple):

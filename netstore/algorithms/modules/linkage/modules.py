@@ -31,17 +31,19 @@ def find_modules(sets: Sequence[Evidence], min_size: int, mapper: Mapper) -> Fou
     return Found(labels, tree, sets)
 
 
-def found_again(sets: Sequence[Evidence], programs: Sequence[Integers], min_size: int) -> Integers:
-    """The labels that other samples give, with the genes of each programme linked on their own.
+def found_again(sets: Sequence[Evidence], parts: Sequence[Integers], min_size: int) -> Integers:
+    """The labels that other samples give, with each part of the modules' genes linked on its own.
 
     That takes a fraction of the time of a whole tree. Any gene may still settle in any module.
     """
     labels = np.full(len(sets[0].profiles.white), -1)
-    for genes in programs:
+    unrelated = labels < 0
+    for genes in parts:
+        unrelated[genes] = False
         part = [data._replace(profiles=data.profiles.of_genes(genes)) for data in sets]
         branches = best_branches(part, average_linkage(_side_by_side(part)), min_size)
         labels[genes] = np.where(branches < 0, -1, branches + labels.max() + 1)
-    return settled(sets, labels, min_size, map)
+    return settled(sets, labels, min_size, map, unrelated)
 
 
 def _side_by_side(sets: Sequence[Evidence]) -> Floats:

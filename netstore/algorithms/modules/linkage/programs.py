@@ -21,7 +21,7 @@ def programs_of(sums: Sequence[Floats], sizes: Integers, spread: float) -> Integ
     """
     profiles = np.hstack([*map(unit_rows, sums)]) / np.sqrt(len(sums))
     tree = average_linkage(profiles)
-    order = tree.leaves()[0]
+    order = tree.leaves()
     is_apart = 1 - tree.heights() < max(_RELATED, np.tanh(_BEYOND_CHANCE * spread))
     programs = np.empty(len(sizes), int)
     programs[order] = np.cumsum([0, *is_apart])

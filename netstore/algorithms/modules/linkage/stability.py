@@ -10,6 +10,8 @@ from netstore.algorithms.modules.linkage.tightness import Chance, Evidence, Prof
 from netstore.algorithms.resampling.draws import Design, draw_bootstrap
 from netstore.model import Floats, Integers, Mapper
 
+_GENES_A_TREE = 600
+
 # A data set's genes in a random part of its samples.
 Redraw: TypeAlias = Callable[[np.random.Generator], Evidence]
 
@@ -40,8 +42,11 @@ def stability_of(
     seeds: Sequence[tuple[int, int]],
     mapper: Mapper,
 ) -> Stability:
-    of_genes = np.append(programs, -1)[found.labels]
-    parts = [np.flatnonzero(of_genes == program) for program in range(programs.max() + 1)]
+    # The small programmes, which come last, are linked together: a tree has a cost of its own.
+    sizes = np.bincount(np.append(programs, -1)[found.labels] + 1)[1:]
+    starts = np.unique((np.cumsum(sizes) - sizes) // _GENES_A_TREE, return_inverse=True)[1]
+    trees = np.append(starts[programs], -1)[found.labels]
+    parts = [np.flatnonzero(trees == tree) for tree in range(trees.max() + 1)]
 
     def draw(seed: tuple[int, int]) -> tuple[Floats, Floats]:
         rng = np.random.default_rng(seed)

@@ -64,10 +64,10 @@ def tightness(sums: Floats, sizes: Integers) -> Floats:
 
 
 def branch_tightness(vectors: Floats, tree: Tree, nodes: Integers) -> Floats:
-    order, starts = tree.leaves()
+    order = tree.leaves()
     running = np.zeros((len(order) + 1, vectors.shape[1]))
     np.cumsum(vectors[order], axis=0, out=running[1:])
-    starts, sizes = starts[nodes], tree.sizes[nodes]
+    starts, sizes = tree.starts[nodes], tree.sizes[nodes]
     return tightness(running[starts + sizes] - running[starts], sizes)
 
 
@@ -126,7 +126,7 @@ def _tightest(vectors: Floats, sizes: Integers, both_signs: bool, mapper: Mapper
     to their mean again and again. So it tries harder than any method whose modules it judges.
     """
     tree = average_linkage(vectors, mapper)
-    order, starts = tree.leaves()
+    order, starts = tree.leaves(), tree.starts
     nodes = np.arange(len(vectors), len(tree.sizes))
     nodes = nodes[np.argsort(-branch_tightness(vectors, tree, nodes), kind="stable")]
 

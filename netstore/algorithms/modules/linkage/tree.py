@@ -14,6 +14,7 @@ from netstore.model import Floats, Integers, Mapper
 
 # The similarities that one task holds.
 _CELLS = 2**21
+_BLOCK, _MOST_BLOCKS = 512, 128
 # So few take no longer to work out than a round's other steps.
 _FEW_CELLS = 2**17
 # What rounding in float32 can do to a similarity.
@@ -26,19 +27,16 @@ class Tree(NamedTuple):
     children: Integers
     similarity: Floats
     sizes: Integers  # of all nodes
+    starts: Integers  # of all nodes, among the `leaves`
 
-    def leaves(self) -> tuple[Integers, Integers]:
-        """The leaves from left to right, and where each node's start among them."""
-        n, sizes = len(self.children) + 1, self.sizes.tolist()
-        starts = [0] * len(sizes)
-        for node, (left, right) in reversed(list(enumerate(self.children.tolist(), n))):
-            starts[left], starts[right] = starts[node], starts[node] + sizes[left]
-        return np.argsort(starts[:n]), np.array(starts)
+    def leaves(self) -> Integers:
+        """From left to right."""
+        return np.argsort(self.starts[: len(self.children) + 1])
 
     def heights(self) -> Floats:
         """1 - the similarity at which each leaf joins the one to its right."""
         heights = np.empty(len(self.children))
-        heights[self.leaves()[1][self.children[:, 1]] - 1] = 1 - self.similarity
+        heights[self.starts[self.children[:, 1]] - 1] = 1 - self.similarity
         return heights
 
 
@@ -91,22 +89,64 @@ def average_linkage(vectors: Floats, mapper: Mapper = map) -> Tree:
         is_pressing[nearest[is_known]] = True
         if len(wanted) * count > _FEW_CELLS and is_pressing[wanted].any():
             wanted = wanted[is_pressing[wanted]]
-    return Tree(children, similarity, sizes)
+    return Tree(children, similarity, sizes, _starts(children, sizes))
+
+
+def _starts(children: Integers, sizes: Integers) -> Integers:
+    """A node's start is the sum of the steps to the right on the way to it from the root."""
+    above, starts = np.full(len(sizes), len(sizes) - 1), np.zeros_like(sizes)
+    above[children] = np.arange(len(children) + 1, len(sizes))[:, None]
+    starts[children[:, 1]] = sizes[children[:, 0]]
+    while above.min() < len(sizes) - 1:
+        starts, above = starts + starts[above], above[above]
+    return starts
 
 
 def two_nearest(means: Floats, rows: Integers, mapper: Mapper) -> list[np.ndarray]:
     """For each of `rows`: its nearest other row, their product, and the next highest."""
 
     def search(part: slice) -> tuple[Integers, Floats, Floats]:
-        tile = means[rows[part]] @ means.T
-        each = np.arange(len(tile))
-        tile[each, rows[part]] = -np.inf
-        nearest = tile.argmax(axis=1)
-        best = tile[each, nearest]
-        tile[each, nearest] = -np.inf
-        return nearest, best, tile.max(axis=1)
+        return _two_highest(means[rows[part]] @ means.T, rows[part])
 
+    if len(rows) == len(means) > 4 * _BLOCK:
+        return _two_nearest_of_all(means, mapper)
     if len(rows) <= (step := max(_CELLS // len(means), 64)):
         return [*search(slice(None))]
     found = mapper(search, list(spans(0, len(rows), step)))
     return [np.concatenate(columns) for columns in zip(*found, strict=True)]
+
+
+def _two_nearest_of_all(means: Floats, mapper: Mapper) -> list[np.ndarray]:
+    """Each pair is multiplied once, to find each row's best block. That is then searched again."""
+    blocks = spans(0, len(means), max(_BLOCK, len(means) // _MOST_BLOCKS))
+    across = [means[block].T.copy() for block in blocks]
+    highest = np.empty((len(blocks), len(means)), np.float32)
+
+    def screen(at: int) -> None:
+        own = blocks[at]
+        for other in range(at, len(blocks)):
+            tile = means[own] @ across[other]
+            if other == at:
+                np.fill_diagonal(tile, -np.inf)
+            highest[other, own], highest[at, blocks[other]] = tile.max(axis=1), tile.max(axis=0)
+
+    [*mapper(screen, range(len(blocks)))]
+    each, home = np.arange(len(means)), highest.argmax(axis=0)
+    highest[home, each] = -np.inf
+    nearest, best, second = np.empty_like(each), highest[0].copy(), highest.max(axis=0)
+    for at, block in enumerate(blocks):
+        rows = np.flatnonzero(home == at)
+        place, best[rows], next_best = _two_highest(means[rows] @ across[at], rows - block.start)
+        nearest[rows], second[rows] = block.start + place, np.maximum(second[rows], next_best)
+    return [nearest, best, second]
+
+
+def _two_highest(tile: Floats, own: Integers) -> tuple[Integers, Floats, Floats]:
+    """Of each row but for its `own` column: where its highest is, that, and the next."""
+    each = np.arange(len(tile))
+    is_inside = (own >= 0) & (own < tile.shape[1])
+    tile[each[is_inside], own[is_inside]] = -np.inf
+    nearest = tile.argmax(axis=1)
+    best = tile[each, nearest]
+    tile[each, nearest] = -np.inf
+    return nearest, best, tile[each, tile.argmax(axis=1)]
