@@ -78,7 +78,7 @@ def read_annotation(
         names, namespaces = names | ontology.names, namespaces | ontology.namespaces
     else:
         reached = sorted({*chain.from_iterable(direct.values())})
-        above = as_lists(*np.empty((2, 0), np.int32), len(reached))
+        above = pa.array([[]] * len(reached), pa.list_(pa.int32()))
         if any(term.startswith("GO:") for term in written[:100]):
             notes.append(
                 "No --ontology was given, so GO terms do not pass genes to their ancestors."

@@ -41,9 +41,9 @@ def _joined(pieces: list[Edges]) -> Edges:
 
 def _contenders(edges: Edges, top: int) -> Edges:
     """Those that are as strong as the `top`-th edge of one of their genes."""
-    keys, strength = np.empty((2, len(edges.a), 2), "<u4"), np.abs(edges.weight).view(np.uint32)
-    keys[..., 0], keys[0, :, 1], keys[1, :, 1] = strength, edges.a, edges.b
-    (keys := keys.view("<u8").ravel()).sort()
+    pairs, strength = np.empty((2, len(edges.a), 2), "<u4"), np.abs(edges.weight).view(np.uint32)
+    pairs[..., 0], pairs[0, :, 1], pairs[1, :, 1] = strength, edges.a, edges.b
+    (keys := pairs.view("<u8").ravel()).sort()
     starts = np.searchsorted(keys, np.arange(edges.b.max(initial=0) + 2, dtype=np.uint64) << 32)
     least = np.zeros(len(starts) - 1, np.uint32)
     has_more = np.diff(starts) > top

@@ -79,7 +79,7 @@ def _ranked(
     own, product = direction[regulator] * is_member, np.vecdot(sums[into], units[regulator])
     square = np.vecdot(sums, sums)[into] - 2 * own * product + own**2
     r = np.round((product - own) / np.sqrt(np.maximum(square, 1e-12)), 6)
-    varies = units.any(axis=1)
+    varies = np.vecdot(units, units) > 0
     is_measured = varies[regulator] & np.isin(into, module_of[:-1][varies])
     closeness = np.where(is_measured, abs(r), -1)
 
@@ -110,7 +110,7 @@ def _linked(
             at = np.flatnonzero(is_regulator.take(regulator))
             at = at[module_of[gene[at]] >= 0]
             keys.append(module_of[gene[at]] << 32 | regulator[at])
-            weights.append(abs(strip.weight[at]))
+            weights.append(np.abs(strip.weight[at], dtype=np.float64))
     pairs, pair, counts = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
-    strength = np.round(np.bincount(pair, np.concatenate(weights)), 6)
+    strength = np.bincount(pair, np.concatenate(weights)).astype(float).round(6)
     return pairs >> 32, pairs & 0xFFFFFFFF, counts, strength

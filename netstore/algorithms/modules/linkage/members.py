@@ -72,7 +72,7 @@ def settled(
 ) -> Integers:
     """If it is known already which genes are `unrelated`, a module that has stopped changing keeps
     its ties. Otherwise those are the genes in no module, and differ from round to round."""
-    tied, ties = np.full(len(labels), -1), _Ties(*np.empty((2, 0), int), np.empty(0, np.float32))
+    tied, ties = np.full(len(labels), -1), _Ties(labels[:0], labels[:0], np.empty(0, np.float32))
     for _ in range(_ROUNDS):
         if labels.max() < 0:
             break
@@ -156,7 +156,7 @@ def _ties(
             is_close &= is_enough | plain.of_genes(genes, labels)[1]
             whitened.append(correlations.ravel())
         gene, module = np.divmod(pairs := np.flatnonzero(is_close), count)
-        return _Ties(gene + genes.start, module, sum(part[pairs] for part in whitened))
+        return _Ties(gene + genes.start, module, np.sum([part[pairs] for part in whitened], 0))
 
     tasks = spans(0, len(labels), _CELLS // count + 1)
     return (mapper if len(tasks) > 1 else map)(of_genes, tasks)
