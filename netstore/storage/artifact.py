@@ -244,6 +244,11 @@ def find(layout: StoreLayout, kind: str, name: str) -> Artifact | None:
     return None if location is None else Artifact(location)
 
 
+def whole_manifest(artifact: Artifact) -> dict[str, Any]:
+    """With the records of traits among its inputs."""
+    return artifact._whole_manifest
+
+
 def with_manifest(location: Location, manifest: dict[str, Any]) -> Artifact:
     """The artifact there, whose manifest has already been read."""
     artifact = Artifact(location)

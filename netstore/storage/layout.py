@@ -6,6 +6,7 @@ import unicodedata
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from netstore.errors import ParameterError
@@ -205,12 +206,12 @@ class StoreLayout:
 
     def locate(self, kind: Kind, name: str) -> Location | None:
         """The current revision of an artifact, if there is one."""
-        parents = (parent for parent in _parents(self, kind) if _is_spelled_so(parent, name))
+        parents = (parent for parent in _parents(self, kind.name) if _is_spelled_so(parent, name))
         return _first_in(self, parents, kind, name) if _NAME.fullmatch(name) else None
 
     def locate_all(self, kind: Kind) -> dict[str, Location | None]:
         """Each artifact of a kind by name; None for a folder that shows no manifest."""
-        parents = _parents(self, kind)
+        parents = _parents(self, kind.name)
         located = {name: _first_in(self, parents, kind, name) for name in self.names(kind)}
         live = self.live(kind)
         return {name: place for name, place in located.items() if place or (live / name).exists()}
@@ -221,8 +222,9 @@ class StoreLayout:
         return (self.held / kind.folder, *shared) if self.held else shared
 
 
-def _parents(layout: StoreLayout, kind: Kind) -> list[str]:
-    return [parent.as_posix() for parent in layout.search_order(kind)]
+@lru_cache(maxsize=256)
+def _parents(layout: StoreLayout, kind: str) -> list[str]:
+    return [parent.as_posix() for parent in layout.search_order(kinds()[kind])]
 
 
 def _is_spelled_so(parent: str, name: str) -> bool:

@@ -15,11 +15,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from netstore.storage import atomic
-from netstore.storage.artifact import UNREADABLE, manifest_in
+from netstore.storage.artifact import UNREADABLE, Artifact, manifest_in, whole_manifest
 from netstore.storage.layout import Location, StoreLayout
 from netstore.storage.schema import kinds, manifest_table
 
-# The row of `schema/manifest.sql`, and the `hash` of its file.
+# The row of `schema/manifest.sql`, with the `hash` of its file if that was read here.
 Manifest: TypeAlias = dict[str, Any]
 
 # Fewer are decoded in a few milliseconds.
@@ -27,17 +27,21 @@ _WORTH_INDEXING = 32
 
 
 class Manifests:
-    """Reads each manifest once, for one query or one pass over the store."""
+    """Reads each manifest once, for one query or one pass over the store.
 
-    def __init__(self, layout: StoreLayout) -> None:
+    Those of the `opened` artifacts are taken from them.
+    """
+
+    def __init__(self, layout: StoreLayout, opened: Iterable[Artifact] = ()) -> None:
         self._layout = layout
-        self._read: dict[Location, Manifest] = {}
+        self._read = {artifact.location: whole_manifest(artifact) for artifact in opened}
 
     def at(self, locations: Iterable[Location]) -> dict[Location, Manifest | None]:
         """Those at these places, or of what has replaced them meanwhile; None if unreadable."""
         found: dict[Location, Manifest | None] = {}
         waiting = deque(locations)
-        known = self.indexed if len(waiting) >= _WORTH_INDEXING else {}
+        n_unread = sum(location not in self._read for location in waiting)
+        known = self.indexed if n_unread >= _WORTH_INDEXING else {}
         while waiting:
             location = waiting.popleft()
             try:

@@ -40,6 +40,8 @@ class TableWriter:
         self.path = path
         self.n_rows = 0
         self._schema = table.arrow
+        # With it, DuckDB finds the edges of a few genes in half the time.
+        self._has_page_index = table.name == "edges"
         self._artifact_name = artifact_name
         self._layout: pa.Schema | None = None
         self._pending: list[pa.Table] = []
@@ -84,6 +86,7 @@ class TableWriter:
                 use_dictionary=[field.name for field in self._schema if field.type == pa.string()],
                 dictionary_pagesize_limit=_DICTIONARY_BYTES,
                 write_page_checksum=True,
+                write_page_index=self._has_page_index,
                 write_batch_size=65_536,
                 # With Arrow's schema in the file, R would read coded columns as factors.
                 store_schema=False,

@@ -136,6 +136,7 @@ def call_of(
     return f"FROM {call}" if query.gives_table else f"SELECT {call} AS {name}", values
 
 
+@cache
 def kind_of(parameter: str) -> str | None:
     """The kind that `dataset_name` or `first_network` names: the one with that first column."""
     by_column = {

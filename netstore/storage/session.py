@@ -126,6 +126,8 @@ def connect(workers: Workers, spill: str, setup: str) -> duckdb.DuckDBPyConnecti
     """A database in memory, whose settings are locked once the SQL of `setup` has run."""
     config: dict[str, Any] = {
         "threads": workers.threads,
+        # Handing each read to another thread costs more than it saves.
+        "async_threads": 0,
         "temp_directory": spill,
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,

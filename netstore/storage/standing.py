@@ -19,10 +19,10 @@ import pyarrow as pa
 
 from netstore.errors import LimitError, StoreError
 from netstore.storage import views
-from netstore.storage.artifact import Artifact, damaged
+from netstore.storage.artifact import Artifact, damaged, whole_manifest
 from netstore.storage.fetching import Arguments, awaited
 from netstore.storage.layout import Location, StoreLayout
-from netstore.storage.manifests import Manifests, table_record
+from netstore.storage.manifests import table_record
 from netstore.storage.queries import Query, needed_by, queries, words_of
 from netstore.storage.reads import Verified
 from netstore.storage.recipe import sha256_of
@@ -177,8 +177,8 @@ class StandingSession:
 
     def _make_table(self, name: str, holders: Sources) -> None:
         if name == views.MANIFESTS:
-            places = (artifact.location for artifact in holders)
-            return create_manifests(self._database, Manifests(self._layout).at(places))
+            manifests = {artifact.location: whole_manifest(artifact) for artifact in holders}
+            return create_manifests(self._database, manifests)
         table = _tables()[name].definition
         if name not in self._held:
             self._database.execute(f"CREATE OR REPLACE VIEW {name} AS {_rows(name, holders)}")

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from netstore.errors import NotFoundError
 from netstore.report.reading import Named, shown_as
+from netstore.storage.manifests import Manifests
 from netstore.storage.staleness import stale_among
 from netstore.store import Artifact, Store
 
@@ -65,8 +66,10 @@ class Scope:
         networks = [networks] if isinstance(networks, Named) else networks
         wanted = {store.get("network", network) for network in networks}
         shown = [result for result in stored if not wanted or self._belongs(result, wanted)]
-        places = [result.location for result in stored]
-        self.stale = {*map(Artifact, stale_among(places[0].layout, places) if places else [])}
+        self.stale: set[Artifact] = set()
+        if places := [result.location for result in stored]:
+            manifests = Manifests(layout := places[0].layout, stored)
+            self.stale.update(map(Artifact, stale_among(layout, places, manifests)))
         self._made: dict[Artifact, list[Artifact]] = {}
         for result in shown:
             for source in self.lineage.ancestry(result):
