@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from netstore.algorithms.samples.neighbor_distances import median_and_spread
 from netstore.model import Cells, Floats
 from netstore.parameters.qc import QcParameters
 from netstore.samples.cell_quality import cell_quality
@@ -16,7 +17,6 @@ log = logging.getLogger(__name__)
 
 # Among very even cells a slight excess is no outlier: the spread counts as this, at least.
 _LEAST_SPREAD = {"library_size": 0.1, "n_detected": 0.1, "mito_share": 0.01}
-_SD_OF_MAD = 1.4826
 _REASONS = {
     "library_size": "small library",
     "n_detected": "few genes detected",
@@ -70,9 +70,9 @@ def check_cells(draft: Draft, source: Artifact, cells: Cells, parameters: QcPara
 
 def _limit(name: str, values: Floats, z: float) -> float:
     """`z` robust standard deviations above the median share, or below the median log."""
-    known = values[~np.isnan(values)] if name == "mito_share" else np.log(values[values > 0])
-    middle = np.median(known)
-    spread = max(_SD_OF_MAD * np.median(np.abs(known - middle)), _LEAST_SPREAD[name])
+    scaled = values if name == "mito_share" else np.log(values[values > 0])
+    middle, spread = median_and_spread(scaled)
+    spread = max(spread, _LEAST_SPREAD[name])
     if name == "mito_share":
-        return round(float(middle + z * spread), 3)
+        return round(middle + z * spread, 3)
     return math.ceil(np.exp(middle - z * spread))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from netstore.algorithms.measures.profiles import unit_rows
 from netstore.model import Floats, Integers
 
 
@@ -18,9 +19,8 @@ class NodePairs(NamedTuple):
 
 
 def unit_vectors(vectors: Floats) -> Floats:
-    """The rows at length 1, in float32. A row of zeros stays."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return (vectors / np.maximum(lengths, 1e-30)).astype(np.float32)
+    """In float32, as embeddings are stored."""
+    return unit_rows(vectors).astype(np.float32, copy=False)
 
 
 def rotations(paired_a: Floats, paired_b: Floats) -> tuple[Floats, Floats]:

@@ -29,7 +29,11 @@ def robust_z(values: Floats, least_spread: float) -> Floats:
     """
     if np.isnan(values).all():
         return values
+    median, spread = median_and_spread(values)
+    return ratio(values - median, np.array(max(spread, least_spread * median)))
+
+
+def median_and_spread(values: Floats) -> tuple[float, float]:
+    """Of those not missing. The spread is the median absolute deviation, scaled to an SD."""
     median = float(np.nanmedian(values))
-    deviations = values - median
-    spread = max(float(np.nanmedian(np.abs(deviations))) / _MAD, least_spread * median)
-    return ratio(deviations, np.array(spread))
+    return median, float(np.nanmedian(np.abs(values - median))) / _MAD
