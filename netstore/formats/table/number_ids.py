@@ -23,8 +23,10 @@ def without_number_format(cells: pa.ChunkedArray, are_entrez: bool) -> pa.Chunke
     """
     if not are_entrez:
         some = cells.take(pa.array(range(0, len(cells), 1 + len(cells) // _JUDGED), pa.int64()))
-        if not matches(_filled(some), _NUMBER).all() or not matches(cells, _MARK).any():
+        if not matches(_filled(some), _NUMBER).all():
             return cells
+    if not matches(cells, _MARK).any():
+        return cells
     whole = cells
     if are_entrez or matches(_filled(cells), _ZERO_DECIMALS).all():
         whole = pc.replace_substring_regex(cells, _ZERO_DECIMALS, r"\1\2")
