@@ -117,7 +117,7 @@ def test_the_compiled_product_is_the_dense_one(seed):
     a, p, b = (random_array(one, density=0.2, format="csr", rng=seed) for one in shapes)
     scores, rows, columns = (
         np.ones((25, STRIP), np.float32),
-        np.arange(STRIP) + 3,
+        (np.arange(STRIP) + 3) % 40,
         np.arange(25) * 2,
     )
     add_agreement(scores, rows, columns, 50, *map(_arrays, (a, p, b)))

@@ -8,7 +8,8 @@ import numpy as np
 from netstore.algorithms.compiling import compiled
 from netstore.model import Floats, Integers
 
-STRIP = 32
+# With fewer, starting the loop over a strip costs as much as running it.
+STRIP = 64
 
 
 @compiled(inline="always")
@@ -50,19 +51,22 @@ def add_agreement(
 ) -> None:
     """scores[j, i] += (A P B')[rows[i], columns[j]], for B of `size` rows."""
     (a_starts, a_genes, a_weights), (p_starts, p_genes, p_shares) = a, p
-    lines = np.zeros((STRIP, size), np.float32)
+    # Rounded to their upper 16 bits, a gene's values fill two cache lines.
+    line, lines = np.zeros(size, np.float32), np.empty((STRIP, size), np.uint16)
+    bits = line.view(np.uint32)
     for i, row in enumerate(rows):
         for edge in range(a_starts[row], a_starts[row + 1]):
             neighbor, weight = a_genes[edge], a_weights[edge]
             for entry in range(p_starts[neighbor], p_starts[neighbor + 1]):
-                lines[i, p_genes[entry]] += weight * p_shares[entry]
-    # Rounded to their upper 16 bits, a gene's values fill one cache line, and all fit the cache.
+                line[p_genes[entry]] += weight * p_shares[entry]
+        for gene in range(size):
+            lines[i, gene], bits[gene] = (bits[gene] + 0x8000) >> 16, 0
     room = np.empty((size + 1) * STRIP, np.uint16)
     offset = -np.int64(room.ctypes.data) % 64 // 2
-    carried, bits = room[offset : offset + size * STRIP].reshape(size, STRIP), lines.view(np.uint32)
+    carried = room[offset : offset + size * STRIP].reshape(size, STRIP)
     for gene in range(size):
         for i in range(STRIP):
-            carried[gene, i] = (bits[i, gene] + 0x8000) >> 16
+            carried[gene, i] = lines[i, gene]
     _add_product(scores, columns, b, carried)
 
 
