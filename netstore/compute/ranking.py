@@ -1,6 +1,7 @@
 """`compute ranking`: rank a network's genes by their nearness to seed genes."""
 
 import logging
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,13 @@ def compute_ranking(
     """Walk from the seed `genes`: a file, a sequence of ids, or a mapping of id to weight."""
     source = store.get("network", network)
     names = read_genes(source)
-    listed = find_listed(store, names, genes, read_origin(source).dataset)
+    # The import takes about as long as the join keeps Python waiting.
+    ready: list[Any] = store.workers.side_by_side(
+        lambda: find_listed(store, names, genes, read_origin(source).dataset),
+        lambda: import_module("scipy.sparse"),
+        step_bytes=0,
+    )
+    listed = ready[0]
     seeds = _seeds(names, listed, parameters.seed_weights)
 
     def build(draft: Draft) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from netstore.model import Floats, Integers, Network, indicator
+from netstore.model import Floats, Integers, Network
 
 # The least p-value is then 0.005, and 0.05 is attained exactly.
 PERMUTATIONS = 199
@@ -59,17 +59,17 @@ def shared_neighbors_p(network: Network, genes: Integers) -> float:
     size, degree = len(network.genes), network.degree()
     ordered, orders = by_like_degree(np.arange(size), degree, np.random.default_rng(0))
     sets = ordered[orders[:, np.argsort(ordered)[genes]]]
-    draws = np.repeat(np.arange(len(sets)), len(genes))
-    members = indicator(sets.ravel(), draws, (size, len(sets)))
-    members = members.multiply(1 / np.sqrt(degree + 1.0)[:, None]).tocsr()
-    # Only the edges of genes in some set matter.
-    is_drawn = np.zeros(size, bool)
-    is_drawn[sets] = True
-    a, b, *_ = network.edges
-    forward, backward = (np.flatnonzero(is_drawn[end]) for end in (a, b))
-    summed = members + indicator(a[backward], b[backward], (size, size)) @ members
-    summed += (members.T @ indicator(a[forward], b[forward], (size, size))).T
-    return permutation_p(summed.power(2).sum(axis=0))
+    drawn, rows = np.unique(sets, return_inverse=True)
+    upper = network.upper(np.ones(len(network.edges.a), np.int8))
+    neighbors, weights = upper[drawn] + upper[:, drawn].T, 1 / np.sqrt(degree + 1.0)
+
+    def squared_sum(members: Integers, at: Integers) -> float:
+        summed, own = np.zeros(size), neighbors[at]
+        summed[members] = weights[members]
+        summed += np.bincount(own.indices, weights[members].repeat(np.diff(own.indptr)), size)
+        return float(summed @ summed)
+
+    return permutation_p(np.array([*map(squared_sum, sets, rows)]))
 
 
 def shared_edges_p(observed: float, degrees: Sequence[tuple[Floats, Floats]]) -> float:
