@@ -37,7 +37,8 @@ renamed_ends AS NOT MATERIALIZED (
         gene_a,
         gene_b,
         weight
-    FROM chosen
+    -- Where the ids agree, no edge is read for these joins.
+    FROM (FROM chosen WHERE EXISTS (FROM renamed)) AS chosen
     LEFT JOIN renamed AS a ON a.network = chosen.network AND a.gene = gene_a
     LEFT JOIN renamed AS b ON b.network = chosen.network AND b.gene = gene_b
 ),
@@ -49,8 +50,9 @@ between_families AS MATERIALIZED (
         n_pairs,
         count(*) AS n_links,
         arg_min({a: gene_a, b: gene_b, weight: weight}, (-abs(weight), gene_a, gene_b)) AS strongest
-    FROM renamed_ends
-    WHERE n_pairs > 1 AND id_a <> id_b AND EXISTS (FROM renamed WHERE n_copies > 1)
+    -- Without such a network, no edge is read.
+    FROM renamed_ends SEMI JOIN (SELECT DISTINCT network FROM renamed WHERE n_copies > 1) USING (network)
+    WHERE n_pairs > 1 AND id_a <> id_b
     GROUP BY network, group_a, group_b, n_pairs
 ),
 beyond_chance AS MATERIALIZED (
@@ -63,13 +65,12 @@ beyond_chance AS MATERIALIZED (
 linked_families AS NOT MATERIALIZED (
     FROM between_families SEMI JOIN beyond_chance USING (network, n_pairs, n_links)
 ),
--- Where the ids agree, no edge pays for the joins above.
 pairs AS NOT MATERIALIZED (
     SELECT * FROM chosen WHERE NOT EXISTS (FROM renamed)
     UNION ALL
     SELECT network, least(id_a, id_b), greatest(id_a, id_b), weight
     FROM renamed_ends
-    WHERE n_pairs = 1 AND EXISTS (FROM renamed)
+    WHERE n_pairs = 1
     UNION ALL
     SELECT network, group_a, group_b, strongest.weight FROM linked_families
 ),
