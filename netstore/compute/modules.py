@@ -45,15 +45,27 @@ def compute_modules(
     _check(sources, parameters)
     parameters = with_declared_group(store, parameters, *sources.datasets)
     both_signs = parameters.sign == "both"
+    of_edges = parameters.method in FROM_EDGES
 
-    def build(draft: Draft) -> None:
-        graph = read_network(sources.network) if sources.network else None
-        of_edges = parameters.method in FROM_EDGES
-        sets = sources.read(store, parameters.group, same_genes=not of_edges)
-        cohorts = []
+    def divide_network() -> tuple[Network, Division]:
+        assert sources.network
+        graph = read_network(sources.network)
+        return graph, graph_modules(graph, parameters, store.workers.mapper("Modules"))
+
+    def read_sets() -> tuple[list[Correlatable], list[Cohort]]:
+        sets, cohorts = sources.read(store, parameters.group, same_genes=not of_edges), []
         for alike in [[data] for data in sets] if of_edges else [sets]:
             cohorts += cohorts_of(alike, parameters.group, both_signs, store.workers.mapper(None))
-        genes, division = _divide(store, draft, sources, graph, sets, cohorts, parameters)
+        return sets, cohorts
+
+    def build(draft: Draft) -> None:
+        if of_edges:
+            found: list[Any] = store.workers.side_by_side(divide_network, read_sets, step_bytes=0)
+            (graph, division), (sets, cohorts) = found
+            genes = graph.genes
+        else:
+            graph, (sets, cohorts) = sources.network and read_network(sources.network), read_sets()
+            genes, division = _divide(store, draft, sources, sets, cohorts, parameters)
         members = {name: [genes[row] for row in rows] for name, rows in division.modules.items()}
         judged = judge(cohorts, [*members.values()], both_signs) if cohorts and members else None
         if judged and of_edges:
@@ -97,13 +109,10 @@ def _divide(
     store: Store,
     draft: Draft,
     sources: Sources,
-    graph: Network | None,
     sets: list[Correlatable],
     cohorts: list[Cohort],
     parameters: ModuleParameters,
 ) -> tuple[list[str], Division]:
-    if graph is not None and parameters.method in FROM_EDGES:
-        return graph.genes, graph_modules(graph, parameters, store.workers.mapper("Modules"))
     if parameters.method == "wgcna":
         from netstore.modules.wgcna import wgcna_modules
 
