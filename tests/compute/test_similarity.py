@@ -1,11 +1,14 @@
+import numpy as np
 import pytest
 from made import put, put_genes, put_network
 from two_species import HUMAN, MOUSE, as_human, put_pairs, random_edges
 
+from netstore.algorithms.graph.similarity import IndexedNetwork
 from netstore.compute import similarity
 from netstore.compute.similarity import compute_similarity
 from netstore.errors import InputError, ParameterError
 from netstore.ingest.orthologs import ingest_orthologs
+from netstore.model import Edges, Network
 
 
 @pytest.fixture
@@ -123,3 +126,18 @@ def test_alignments_stand_beside_similarities(store):
     assert found == {("a", "b"): (1, pytest.approx(0.1)), ("a", "c"): (None, pytest.approx(0.2))}
     put_network(store, "c", random_edges(HUMAN, 1))
     assert list(current(store)) == [("a", "b")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_null_counts_each_sign_of_edge_among_the_genes_that_are_kept(seed):
+    random = np.random.default_rng(seed)
+    signs = np.triu(random.choice([-1, 0, 0, 1], (40, 40)), 1)
+    a, b = signs.nonzero()
+    edges = Edges(a.astype(np.int32), b.astype(np.int32), signs[a, b].astype(np.float32))
+    genes = random.permutation(40)[: (40, 35, 5)[seed]]
+    among = (signs + signs.T)[genes][:, genes]
+    positive, negative = IndexedNetwork(Network([f"g{n:02}" for n in range(40)], edges)).counts(
+        genes
+    )
+    assert positive.tolist() == (among > 0).sum(axis=1).tolist()
+    assert negative.tolist() == (among < 0).sum(axis=1).tolist()

@@ -22,18 +22,22 @@ class IndexedNetwork:
         self.size = len(network.genes)
         a, b, weight, *_ = network.edges
         self.rows = np.searchsorted(a, np.arange(self.size + 1, dtype=a.dtype)), b, weight
-        self._whole = _gene_sums(*self.rows, np.ones(self.size, bool), True)
+        self._whole = _gene_sums(*self.rows, np.ones(self.size, bool))
         self.linked = self._whole[0] > 0
 
     def sums(self, kept: Mask) -> Floats:
         """(Degree, strength, negative edges) x genes, over the edges among the `kept` genes."""
-        return self._whole if (kept >= self.linked).all() else _gene_sums(*self.rows, kept, True)
+        return self._whole if (kept >= self.linked).all() else _gene_sums(*self.rows, kept)
 
-    def counts(self, kept: Mask) -> Floats:
-        """The same, but quicker where few genes are lost, and with rounding in the strengths."""
-        if (kept >= self.linked).all():
-            return self._whole
-        return self._whole - _gene_sums(*self.rows, kept, False)
+    def counts(self, genes: Integers) -> tuple[Floats, Floats]:
+        """Each of these genes' positive and negative edges to the others of them."""
+        is_lost = self.linked.astype(np.int32)
+        is_lost[genes] = 0
+        degree, negative = self._whole[0], self._whole[2]
+        if is_lost.any():
+            lost, lost_negative = _edges_to(*self.rows, is_lost, negative)
+            degree, negative = degree - lost, negative - lost_negative
+        return (degree - negative).take(genes), negative.take(genes)
 
 
 class ComparedNetwork(IndexedNetwork):
@@ -94,13 +98,9 @@ class ComparedNetwork(IndexedNetwork):
 
     def _p_value(self, other: IndexedNetwork, ours: Integers, n_agreeing: float) -> float:
         """Over the genes with an edge in both: an unexpressed gene is isolated in any network."""
-        in_other = other.linked & np.append(self.linked, False)[ours]
-        in_self = np.zeros(self.size, bool)
-        in_self[ours[in_other]] = True
-        a = other.counts(in_other).compress(in_other, axis=1)
-        b = self.counts(in_self).take(ours[in_other], axis=1)
-        positive, negative = (a[0] - a[2], b[0] - b[2]), (a[2], b[2])
-        return shared_edges_p(n_agreeing, [positive, negative])
+        genes = np.flatnonzero(other.linked & np.append(self.linked, False).take(ours))
+        by_sign = zip(other.counts(genes), self.counts(ours.take(genes)), strict=True)
+        return shared_edges_p(n_agreeing, [*by_sign])
 
 
 def _mean_ratio(parts: Floats, wholes: Floats) -> float:
@@ -110,27 +110,49 @@ def _mean_ratio(parts: Floats, wholes: Floats) -> float:
 
 
 @compiled()
-def _gene_sums(
-    starts: Integers, ends: Integers, weights: Floats, kept: Mask, among: bool
-) -> Floats:
-    """Over the edges that are `among` the kept genes, or else over all others."""
-    sums, chosen = np.zeros((len(kept), 3)), np.empty(len(kept), np.uint64)
-    for a in range(len(kept)):
-        count, is_kept = np.uint64(0), kept[a]
+def _gene_sums(starts: Integers, ends: Integers, weights: Floats, kept: Mask) -> Floats:
+    sums = np.zeros((len(kept), 3))
+    for a in np.flatnonzero(kept):
+        count, strength, negative = 0, 0.0, 0
         for edge in range(np.uint64(starts[a]), np.uint64(starts[a + 1])):
-            chosen[count] = edge
-            count += np.uint64((is_kept & kept[np.uint32(ends[edge])]) == among)
-        strength, negative = 0.0, 0
-        for edge in chosen[:count]:
             b, weight = np.uint32(ends[edge]), weights[edge]
-            strength, negative = strength + abs(weight), negative + (weight < 0)
-            sums[b, 0] += 1
-            sums[b, 1] += abs(weight)
-            sums[b, 2] += weight < 0
+            if kept[b]:
+                count, strength, negative = (
+                    count + 1,
+                    strength + abs(weight),
+                    negative + (weight < 0),
+                )
+                sums[b, 0] += 1
+                sums[b, 1] += abs(weight)
+                sums[b, 2] += weight < 0
         sums[a, 0] += count
         sums[a, 1] += strength
         sums[a, 2] += negative
     return sums.T.copy()
+
+
+@compiled()
+def _edges_to(
+    starts: Integers, ends: Integers, weights: Floats, is_lost: Integers, negatives: Floats
+) -> tuple[Integers, Integers]:
+    """Of each gene that is not lost, the edges to those that are, and the negative among them."""
+    count, negative = np.zeros(len(is_lost), np.int64), np.zeros(len(is_lost), np.int64)
+    for a in range(len(is_lost)):
+        row, row_weights = ends[starts[a] : starts[a + 1]], weights[starts[a] : starts[a + 1]]
+        if is_lost[a]:
+            for at in range(len(row)):
+                count[row[at]] += 1
+                negative[row[at]] += row_weights[at] < 0
+            continue
+        # Plain sums, which run on vector instructions.
+        found, found_negative = 0, 0
+        for at in range(len(row)):
+            found += is_lost[np.uint32(row[at])]
+        for at in range(len(row) if found and negatives[a] else 0):
+            found_negative += is_lost[np.uint32(row[at])] & (row_weights[at] < 0)
+        count[a] += found
+        negative[a] += found_negative
+    return count, negative
 
 
 @compiled()
