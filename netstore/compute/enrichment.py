@@ -1,29 +1,28 @@
 """Enrichment of modules, or of a plain gene list, for the terms of an annotation."""
 
-import itertools
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from netstore.algorithms.function.overlaps import Overlaps
-from netstore.algorithms.function.redundancy import representatives
+from netstore.algorithms.function.overlaps import Overlaps, hypergeometric_tail
+from netstore.algorithms.function.redundancy import Significant
 from netstore.algorithms.resampling.chance import overall_p
 from netstore.errors import ParameterError
 from netstore.formats.table.reader import Source, is_path
 from netstore.genes.annotated import Annotated, annotated
 from netstore.genes.gene_list import files_among, read_listed
 from netstore.genes.links import link_annotation, link_ids, link_list
-from netstore.model import Floats, Integers, Memberships
+from netstore.model import Memberships
 from netstore.parameters.base import NOTABLE_FDR
 from netstore.parameters.enrichment import EnrichmentParameters
 from netstore.public import public
 from netstore.storage.artifact import records_of
 from netstore.store import Artifact, Draft, Recipe, Store, digest, joined_name
+from netstore.tables.columns import positions_in
 from netstore.tables.modules import read_modules
 from netstore.tables.network import read_genes, read_origin
 from netstore.verdict import record
@@ -38,45 +37,6 @@ _MOST_LACKING = 0.25
 _LARGEST = """
 SELECT network FROM networks WHERE dataset IS NOT NULL AND n_genes >= 2 * $listed
 ORDER BY n_genes DESC, network LIMIT 1
-"""
-_P_VALUES = """
-SELECT hypergeom_p(hits, term_size, query_size, $background_size) AS p_value
-FROM counts
-WHERE _has_namespace($annotation, $namespace)
-ORDER BY place
-"""
-# A narrow term says more than its ancestor if it is enriched even among the ancestor's genes.
-_SIGNIFICANT = """
-WITH significant AS MATERIALIZED (
-    SELECT *, count(*) OVER (PARTITION BY module) AS n_significant FROM tested
-),
-related AS MATERIALIZED (
-    SELECT
-        narrow.module,
-        narrow.term,
-        ancestor,
-        CASE WHEN narrow.term_size < broad.term_size THEN
-            hypergeom_p(narrow.hits, narrow.term_size, broad.hits, broad.term_size)
-            * narrow.n_significant <= $level
-        END AS says_more
-    FROM significant AS narrow
-    JOIN term_ancestors USING (term)
-    JOIN significant AS broad ON broad.term = ancestor AND broad.module = narrow.module
-),
-implied AS (
-    SELECT module, ancestor AS term, term AS other FROM related
-    UNION ALL
-    SELECT module, term, ancestor FROM related WHERE says_more IS NOT true
-)
-SELECT place, module, term, genes, others
-FROM significant
-LEFT JOIN (SELECT module, term, list(other) AS others FROM implied GROUP BY ALL)
-    USING (module, term)
-ORDER BY
-    module,
-    _label_score(hits, query_size / background_size * term_size, fdr) DESC,
-    term_size,
-    term
 """
 
 
@@ -134,7 +94,7 @@ def compute_enrichment(
             ):
                 log.info("Not annotated, and so not counted: %s.", some(left))
         rows = _test(store, members, universe, joined, parameters)
-        leaders = _representatives(store, rows, terms)
+        leaders = _representatives(rows, joined)
         draft.write("enrichments", rows.append_column("representative", leaders))
         _summarize(draft, rows, leaders, len(members), parameters.max_fdr)
 
@@ -236,6 +196,7 @@ def _test(
         sizes <= (parameters.max_term_size or np.inf)
     )
     if parameters.namespace not in (None, "all"):
+        store.sql("SELECT _has_namespace(?, ?)", [terms.name, parameters.namespace], pinned=[terms])
         is_tested &= joined.namespaces == parameters.namespace
     # Ids in order, so that of a gene's probes the first names it.
     names = sorted(universe.genes)
@@ -250,9 +211,8 @@ def _test(
         "query_size": overlaps.set_sizes[overlaps.set],
         "term_size": sizes[overlaps.term],
     }
-    asked = {"annotation": terms.name, "namespace": parameters.namespace}
-    p_value = _p_values(
-        store, counts, asked | {"background_size": memberships.matrix.shape[0]}, terms
+    p_value = hypergeometric_tail(
+        overlaps.hits, counts["term_size"], counts["query_size"], memberships.matrix.shape[0]
     )
     order, fdr = overlaps.ranked(p_value, counts["term_size"], int(is_tested.sum()))
     is_significant = fdr <= parameters.max_fdr
@@ -283,31 +243,21 @@ def _with_unannotated(store: Store, memberships: Memberships, genes: list[str]) 
     return Memberships(memberships.terms, matrix, row_of)
 
 
-def _p_values(
-    store: Store, counts: dict[str, Integers], asked: dict[str, Any], terms: Artifact
-) -> Floats:
-    """Most terms are small, so the same counts recur many times and are tested once."""
-    shape = [int(count.max(initial=0)) + 1 for count in counts.values()]
-    keys, back = np.unique(np.ravel_multi_index([*counts.values()], shape), return_inverse=True)
-    distinct = dict(zip(counts, np.unravel_index(keys, shape), strict=True))
-    tables = {"counts": pa.table(distinct | {"place": np.arange(len(keys))})}
-    return store.sql(_P_VALUES, asked, pinned=[terms], tables=tables)[0].to_numpy()[back]
-
-
-def _representatives(store: Store, rows: pa.Table, terms: Artifact) -> pa.Array:
-    places = np.flatnonzero(rows["genes"].is_valid())
-    numbered = rows.take(places).append_column("place", pa.array(places))
-    significant = store.sql(
-        _SIGNIFICANT, {"level": NOTABLE_FDR}, pinned=[terms], tables={"tested": numbered}
+def _representatives(rows: pa.Table, joined: Annotated) -> pa.Array:
+    """Of each significant row, the term that stands for it."""
+    places, terms = np.flatnonzero(rows["genes"].is_valid()), joined.about["term"].chunk(0)
+    significant = rows.take(places)
+    module = significant["module"].combine_chunks().dictionary_encode().indices.to_numpy()
+    counts = ("hits", "query_size", "term_size", "background_size", "fdr")
+    found = Significant(
+        module,
+        positions_in(terms, significant["term"]),
+        *(significant[key].to_numpy() for key in counts),
     )
-    leaders = np.full(len(rows), None)
-    for _, group in itertools.groupby(significant.to_pylist(), lambda row: row["module"]):
-        ranked = list(group)
-        implied = {(row["term"], other) for row in ranked for other in row["others"] or ()}
-        leaders[[row["place"] for row in ranked]] = representatives(
-            [row["term"] for row in ranked], [set(row["genes"]) for row in ranked], implied
-        )
-    return pa.array(leaders, pa.string())
+    genes = [*map(set, significant["genes"].to_pylist())]
+    leaders = np.full(len(rows), -1)
+    leaders[places] = found.term[found.leaders(genes, joined.ancestors, NOTABLE_FDR)]
+    return terms.take(pa.array(leaders, mask=leaders < 0))
 
 
 def _summarize(draft: Draft, rows: pa.Table, leaders: pa.Array, n_sets: int, fdr: float) -> None:

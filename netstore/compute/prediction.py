@@ -22,7 +22,6 @@ from netstore.function.predictors import (
     without_beside,
 )
 from netstore.function.subject import Subject, subject_of
-from netstore.genes.annotation import read_ancestors
 from netstore.genes.genome import PSEUDOGENE
 from netstore.genes.voters import module_matrix, modules_of
 from netstore.model import Floats, Integers, Mask
@@ -78,7 +77,7 @@ def compute_prediction(
         # A sample would leave too few genes for each module, or for each term's track record.
         most = None if module_set or model else _MOST_HELD_OUT
         asked = (memberships.row_of < 0) | (not parameters.unannotated)
-        ancestors = read_ancestors(terms, memberships.terms)
+        ancestors = subject.annotated.ancestors
         bands, blocks = predictor.predict(asked, most, parameters.min_precision, ancestors, mapper)
         least_fdr = _write(draft, blocks, subject, predictor)
         if method == "rwr":

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import csr_array
 
-from netstore.genes.annotation import describe_terms, read_memberships
+from netstore.genes.annotation import describe_terms, read_ancestors, read_memberships
 from netstore.genes.links import Links, link_annotation
 from netstore.model import Memberships
 from netstore.store import Artifact, Store
@@ -22,6 +23,9 @@ class Annotated:
     links: Links
     n_genes: int
 
+    def read_ahead(self) -> None:
+        _ = self.ancestors, self.namespaces
+
     @cached_property
     def memberships(self) -> Memberships:
         return read_memberships(self.annotation, self.links, self.n_genes)
@@ -30,6 +34,10 @@ class Annotated:
     def about(self) -> pa.Table:
         """The `term`, `name` and `namespace` of each of the memberships' terms."""
         return describe_terms(self.annotation, self.memberships.terms)
+
+    @cached_property
+    def ancestors(self) -> csr_array:
+        return read_ancestors(self.annotation, self.memberships.terms)
 
     @cached_property
     def namespaces(self) -> np.ndarray:

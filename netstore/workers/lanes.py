@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
@@ -11,6 +11,8 @@ from typing import TypeVar
 from netstore.system.waiting import result_of
 
 Result = TypeVar("Result")
+
+_CANCEL_SECONDS = 0.05
 
 
 @dataclass(eq=False)
@@ -34,6 +36,18 @@ _lane: ContextVar[Lane | None] = ContextVar("lane", default=None)
 
 def current_lane() -> Lane:
     return _lane.get() or Lane()
+
+
+def handed_over(work: Future[Result]) -> Result:
+    """What an earlier lane gives this one. The others have this one's threads meanwhile."""
+    if not work.done():
+        (lane := current_lane()).at_work.remove(lane)
+        try:
+            while not wait([work], _CANCEL_SECONDS).done:
+                lane.stop_if_cancelled()
+        finally:
+            lane.at_work.append(lane)
+    return work.result()
 
 
 def in_lanes(steps: Sequence[Callable[[], Result]]) -> list[Result]:

@@ -1,6 +1,7 @@
 """The steps of `run` that follow its checks: the network, and all that comes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from functools import partial
 from itertools import chain
 
@@ -9,27 +10,27 @@ from netstore.compute.modules import compute_modules
 from netstore.compute.network import compute_network
 from netstore.compute.traits import compute_traits
 from netstore.store import Artifact, Store
-from netstore.workflow.pipeline import Pipeline
-
-# About what a step holds, and what more for each value of the matrix.
-_STEP_BYTES, _VALUE_BYTES = 7 * 10**8, 100
+from netstore.workflow.pipeline import Pipeline, step_bytes
 
 
 def analyse(store: Store, pipeline: Pipeline, datasets: Sequence[Artifact] = ()) -> list[Artifact]:
     """The results from the prepared matrix on. Prediction pools `datasets` of its species."""
     pipeline.announce("analysing")
     expression = pipeline.checked["expression"]
-    # A group changes a network only through p-values, which this one does not have.
-    network = pipeline.step(compute_network, store, expression, shared=())
-    branches = [partial(_modules_of, store, pipeline, network)]
+    network: Future[Artifact] = Future()
+
+    def structure() -> list[Artifact]:
+        # A group changes a network only through p-values, which this one does not have.
+        network.set_result(pipeline.step(compute_network, store, expression, shared=()))
+        return [network.result(), *_modules_of(store, pipeline, network.result())]
+
+    branches: list[Callable[[], list[Artifact]]] = [structure]
     if "annotation" in pipeline.checked:
         from netstore.workflow.functions import functions_in
 
         branches.append(partial(functions_in, store, pipeline, network, datasets))
-    size = expression.summary
-    values = size["genes"] * size.get("samples", size.get("cells"))
-    made = store.workers.side_by_side(*branches, step_bytes=_STEP_BYTES + _VALUE_BYTES * values)
-    return [expression, pipeline.checked["qc"], network, *chain(*made)]
+    made = store.workers.side_by_side(*branches, step_bytes=step_bytes(expression))
+    return [expression, pipeline.checked["qc"], *chain(*made)]
 
 
 def analyse_levels(store: Store, pipeline: Pipeline) -> list[Artifact]:

@@ -3,8 +3,10 @@
 import inspect
 import logging
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
@@ -23,6 +25,7 @@ from netstore.spelling import addressed_to, either, option_name
 from netstore.store import Artifact, Store, check_name
 from netstore.tables.sources import default_name
 from netstore.wording import listed
+from netstore.workers.lanes import handed_over
 from netstore.workers.sharing import sharing
 from netstore.workflow import checks
 from netstore.workflow.advice import audience_of_step, way_to
@@ -32,6 +35,7 @@ from netstore.workflow.steps import Function
 log = logging.getLogger(__name__)
 
 _CHECKED_KINDS = ("expression", "genes", "annotation", "qc")
+_STEP_BYTES, _VALUE_BYTES = 7 * 10**8, 100
 
 
 @dataclass
@@ -114,31 +118,49 @@ class Pipeline:
         raw, *gene_tables = self.made
         options = self.passed_to("compute expression")
         way = either("`netstore compute expression`", "`netstore.compute_expression`")
-        with self._speaking(compute_expression, options, f"{way}, on an ingested matrix"):
+        speaking = partial(
+            self._speaking, compute_expression, options, f"{way}, on an ingested matrix"
+        )
+        with speaking():
             for table in gene_tables:
                 checks.check_gene_table(store, raw, table, is_needed=not self.is_in_study)
             is_open = not (options["collapse"] or self.parameters.keep_probes)
             if is_open and has_probe_map(store, raw):
                 log.info("The rows are probes, and become genes. --keep-probes keeps them apart.")
                 options["collapse"] = "highest-mean"
-            self.made.append(expression := compute_expression(store, raw, **options, **self._named))
-            checks.check_traits(store, expression, self.parameters)
-        if self.annotation is not None:
-            self._add_annotation(store, raw, expression)
-        self.made.append(self.step(compute_qc, store, expression))
+        prepared: Future[Artifact] = Future()
+
+        def prepare() -> None:
+            with speaking():
+                self.made.append(made := compute_expression(store, raw, **options, **self._named))
+                checks.check_traits(store, made, self.parameters)
+            prepared.set_result(made)
+            self.made.append(self.step(compute_qc, store, made))
+            # They take a while, in which the other lane waits for DuckDB.
+            import_module("netstore.workflow.analysis")
+            if self.annotation is not None:
+                import_module("netstore.workflow.functions")
+
+        annotate = partial(self._add_annotation, store, raw, prepared, bool(options["collapse"]))
+        store.workers.side_by_side(prepare, annotate, step_bytes=step_bytes(raw))
 
     @property
     def checked(self) -> dict[str, Artifact]:
         """The prepared matrix, its QC and any annotation, by kind."""
         return {artifact.kind: artifact for artifact in self.made}
 
-    def _add_annotation(self, store: Store, raw: Artifact, expression: Artifact) -> None:
-        options, terms = self.passed_to("ingest annotation"), self.annotation
+    def _add_annotation(
+        self, store: Store, raw: Artifact, prepared: Future[Artifact], has_other_genes: bool
+    ) -> None:
+        if (terms := self.annotation) is None:
+            return
+        options = self.passed_to("ingest annotation")
         way = either("`netstore ingest annotation`", "`netstore.ingest_annotation`")
         with self._speaking(ingest_annotation, options, way):
             if is_read := not isinstance(terms, Artifact):
                 if options["gene_column"] is None:
-                    genes = {*checks.genes_of(raw), *checks.genes_of(expression)}
+                    genes = {*checks.genes_of(raw)}
+                    genes.update(checks.genes_of(handed_over(prepared)) if has_other_genes else ())
                     reading = AnnotationInput(**options)
                     options["gene_column"] = gene_column_for(terms, reading, genes)
                 (name,) = distinct_names([terms], "annotation")
@@ -147,7 +169,7 @@ class Pipeline:
                 )
             self.made.append(terms)
             tables = [table for table in self.made if table.kind == "genes"]
-            checks.check_annotation(store, expression, terms, tables, is_read)
+            checks.check_annotation(store, handed_over(prepared), terms, tables, is_read)
 
     def step(
         self,
@@ -188,8 +210,14 @@ class Pipeline:
             log.info("\n== [datasets.%s]: %s", self.name, doing)
 
 
+def step_bytes(dataset: Artifact) -> int:
+    """About what a step on this matrix holds."""
+    size = dataset.summary
+    return _STEP_BYTES + _VALUE_BYTES * size["genes"] * size.get("samples", size.get("cells"))
+
+
 @contextmanager
-def all_checked(store: Store, pipelines: Sequence[Pipeline], report: bool) -> Iterator[Store]:
+def all_checked(store: Store, pipelines: Sequence[Pipeline]) -> Iterator[Store]:
     """Read and check every data set, and then give the store in which to analyse them.
 
     If a check fails, what was newly stored for it is removed. The command can then be given again
@@ -198,26 +226,18 @@ def all_checked(store: Store, pipelines: Sequence[Pipeline], report: bool) -> It
     before = {(kind, name) for kind in _CHECKED_KINDS for name in store.names(kind)}
     has_passed = False
 
-    def check_all() -> None:
+    def read_all() -> None:
         # All gene tables first, as one data set's may join another's genes.
         for pipeline in pipelines:
             pipeline.read(pending)
-        for pipeline in pipelines:
-            pipeline.check(pending)
-
-    def load_the_rest() -> None:
-        """These take over a second, while the checks leave a core idle."""
-        pipelines[0].read_ahead(pending)
-        import_module("netstore.workflow.analysis")
-        if any(pipeline.annotation is not None for pipeline in pipelines):
-            import_module("netstore.workflow.functions")
-        if report:
-            import_module("netstore.report.site.offline").warm_up()
 
     try:
         with store.replacing_together() as pending:
             with sharing():
-                store.workers.side_by_side(check_all, load_the_rest, step_bytes=0)
+                ahead = partial(pipelines[0].read_ahead, pending)
+                store.workers.side_by_side(read_all, ahead, step_bytes=_STEP_BYTES)
+                for pipeline in pipelines:
+                    pipeline.check(pending)
             has_passed = True
             yield pending
     except NetstoreError:

@@ -51,7 +51,7 @@ def run(
 
 
 def _carried_out(store: Store, pipeline: Pipeline) -> Run:
-    with all_checked(store, [pipeline], pipeline.parameters.report) as pending:
+    with all_checked(store, [pipeline]) as pending:
         from netstore.workflow.analysis import analyse, analyse_levels
 
         results, of_levels = analyse(pending, pipeline), analyse_levels(pending, pipeline)

@@ -60,7 +60,7 @@ def run_study(
             for name, options in study.datasets.items()
         ]
         steps = [parse_step(words) for words in study.steps]
-        with all_checked(store.naming_once(), pipelines, report) as pending:
+        with all_checked(store.naming_once(), pipelines) as pending:
             from netstore.workflow.analysis import analyse, analyse_levels
 
             datasets = [pipeline.checked["expression"] for pipeline in pipelines]

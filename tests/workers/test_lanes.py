@@ -1,12 +1,14 @@
 """Steps that run side by side."""
 
 import logging
-from concurrent.futures import CancelledError
+import time
+from concurrent.futures import CancelledError, Future
 from threading import Event, get_ident
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from netstore.workers.lanes import current_lane, handed_over
 from netstore.workers.pool import Workers, single_threaded_blas
 
 log = logging.getLogger("netstore.lanes_test")
@@ -64,3 +66,16 @@ def test_blas_keeps_one_thread_until_its_last_user_is_done():
         assert threads() == {1}
         second.__exit__(None, None, None)
         assert threads() == before
+
+
+def test_a_waiting_lane_gives_up_its_threads_and_ends_with_the_lane_that_it_waits_for():
+    workers, given, never = Workers(2), Future(), Future()
+
+    def first():
+        while current_lane().share_of(2) == 1:
+            time.sleep(0.001)
+        given.set_result(7)
+
+    assert workers.side_by_side(first, lambda: handed_over(given), step_bytes=1) == [None, 7]
+    with pytest.raises(ZeroDivisionError):
+        workers.side_by_side(lambda: 1 / 0, lambda: handed_over(never), step_bytes=1)

@@ -1,5 +1,6 @@
-"""The genes that each of some sets shares with each term."""
+"""The genes that each of some sets shares with each term, and how unlikely so many are."""
 
+import math
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Self
@@ -58,3 +59,31 @@ class Overlaps:
         starts = np.concatenate([[0], np.cumsum(counts)])
         shift = (np.cumsum(self.hits) - self.hits)[pairs] - starts[:-1]
         return starts, self._genes[np.repeat(shift, counts) + np.arange(starts[-1])]
+
+
+def hypergeometric_tail(
+    hits: Integers, size: Integers, draws: Integers, total: Integers | int
+) -> Floats:
+    """P(X >= hits), as the macro `hypergeom_p` gives it, for counts that are possible."""
+    k, m, n, total = np.broadcast_arrays(
+        *(np.asarray(x, np.int64) for x in (hits, size, draws, total))
+    )
+    # Up to the mean, the complement is the short sum.
+    is_low, is_certain = k * total <= m * n, k <= np.maximum(m + n - total, 0)
+    k, m = np.where(is_low, n - k + 1, k), np.where(is_low, total - m, m)
+    k = np.where(is_certain, np.minimum(m, n), k)
+    factorials = np.array([*map(math.lgamma, range(1, total.max(initial=0) + 2))])
+
+    def log_ways(of: Integers, chosen: Integers) -> Floats:
+        return factorials[of] - factorials[chosen] - factorials[of - chosen]
+
+    log_first = log_ways(m, k) + log_ways(total - m, n - k) - log_ways(total, n)
+    sums, at, term, step = np.ones(len(k)), np.arange(len(k)), np.ones(len(k)), 0
+    while len(at):
+        i = k[at] + step
+        term *= (m[at] - i) * (n[at] - i) / ((i + 1) * (total[at] - m[at] - n[at] + i + 1))
+        sums[at] += term
+        goes_on = term > 1e-17 * sums[at]
+        at, term, step = at[goes_on], term[goes_on], step + 1
+    tail = np.exp(np.minimum(log_first + np.log(sums), 0))
+    return np.where(is_certain, 1, np.where(is_low, 1 - tail, tail))
