@@ -11,7 +11,7 @@ def main() -> None:
     # Accelerate, the BLAS of macOS, can be held to one thread in no other way.
     os.environ.update(OPENBLAS_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
     # Imports make many objects and next to no garbage, and the system frees all at the end.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     # Once glibc has freed a block this large, it reuses smaller ones, and so maps fewer pages.
     bytes(31 * 2**20)
     with ending_quickly():

@@ -93,7 +93,7 @@ def link_annotation(
     )
     sources = [annotation, dataset and store.find("expression", dataset)]
     sources += (store.find("genes", name) for name in store.names("genes"))
-    key = tuple(genes), *(source.revision for source in sources if isinstance(source, Artifact))
+    key = frozenset(genes), *(source.revision for source in sources if isinstance(source, Artifact))
     return _links(store, genes, shared(key, join, is_small=True))
 
 

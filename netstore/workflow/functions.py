@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import partial
 
+from netstore.algorithms.function.tally import load_kernels
 from netstore.compute.evaluation import NoTermsError, compute_evaluation
 from netstore.compute.prediction import compute_prediction
 from netstore.function.datasets import of_same_species
+from netstore.function.vectors import gene_vectors
 from netstore.genes.annotated import annotated
+from netstore.storage.matrix import holds_cells
 from netstore.store import Artifact, Store
 from netstore.workers.lanes import handed_over
 from netstore.workflow.checks import genes_of
@@ -26,7 +29,10 @@ def functions_in(
     """`to_come` is the network, which another lane may still be building."""
     expression, terms = pipeline.checked["expression"], pipeline.checked["annotation"]
     pooled = of_same_species(store, expression, datasets)
-    annotated(store, genes_of(expression), terms, expression.name).read_ahead()
+    annotated(store, sorted(genes_of(expression)), terms, expression.name).read_ahead()
+    if not holds_cells(expression):  # theirs depend on the donors, which the network settles
+        gene_vectors(store, expression)
+    load_kernels()
     network, step = handed_over(to_come), partial(pipeline.step, annotation=terms, with_=pooled)
     results = [step(compute_prediction, store, network)]
     tested = {"method": results[0].parameters["method"], "max_terms": _EVALUATED_TERMS}
