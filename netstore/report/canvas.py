@@ -12,6 +12,7 @@ import logging
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -129,6 +130,11 @@ def as_svg(plot: Callable[..., Figure], *arguments: Any, **options: Any) -> byte
             return _rendered(figure, "svg", _PAGE_DPI)
         except NothingToPlot:
             return None
+
+
+def warm_up() -> None:
+    for module in ("figure", "backends.backend_agg", "backends.backend_svg"):
+        import_module(f"matplotlib.{module}")
 
 
 def _styled() -> Any:

@@ -1,8 +1,9 @@
 """The steps of `run` that follow its checks: the network, and all that comes of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import partial
+from importlib import import_module
 from itertools import chain
 
 from netstore.compute.enrichment import compute_enrichment
@@ -24,12 +25,17 @@ def analyse(store: Store, pipeline: Pipeline, datasets: Sequence[Artifact] = ())
         network.set_result(pipeline.step(compute_network, store, expression, shared=()))
         return [network.result(), *_modules_of(store, pipeline, network.result())]
 
-    branches: list[Callable[[], list[Artifact]]] = [structure]
-    if "annotation" in pipeline.checked:
-        from netstore.workflow.functions import functions_in
+    def functions() -> list[Artifact]:
+        results = []
+        if "annotation" in pipeline.checked:
+            from netstore.workflow.functions import functions_in
 
-        branches.append(partial(functions_in, store, pipeline, network, datasets))
-    made = store.workers.side_by_side(*branches, step_bytes=step_bytes(expression))
+            results = functions_in(store, pipeline, network, datasets)
+        if pipeline.parameters.report:  # this lane is the shorter one
+            import_module("netstore.report.site.offline").warm_up()
+        return results
+
+    made = store.workers.side_by_side(structure, functions, step_bytes=step_bytes(expression))
     return [expression, pipeline.checked["qc"], *chain(*made)]
 
 

@@ -8,8 +8,10 @@ from pathlib import Path
 from netstore.errors import ParameterError
 from netstore.formats.writing.target import check_target, new_file
 from netstore.public import public
+from netstore.report import canvas
 from netstore.report.reading import Named
 from netstore.report.site.answers import Answers
+from netstore.report.site.asking import questions
 from netstore.report.site.luggage import Luggage
 from netstore.report.site.outline import title_of
 from netstore.report.site.shell import shell
@@ -40,6 +42,13 @@ def write_report(
         partial.write_bytes(page)
     log.info("Wrote %s (%.1f MB).", path, len(page) / 1e6)
     return path
+
+
+def warm_up() -> None:
+    """Load what a report needs, for a caller that has a core to spare beforehand."""
+    questions()
+    shell("")
+    canvas.warm_up()
 
 
 def rendered(store: Store, networks: Named | Sequence[Named]) -> tuple[bytes, list[Artifact]]:
