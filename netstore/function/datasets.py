@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from netstore.algorithms.function.nearest import directions
+from netstore.algorithms.measures.profiles import unit_rows
 from netstore.errors import ConflictError, InputError
 from netstore.formats.table.words import plain
 from netstore.function.vectors import gene_vectors
@@ -21,7 +21,7 @@ class Joined(NamedTuple):
     def vectors(self, store: Store, n_genes: int, group: str | None) -> Floats:
         """For the network's genes: the mean direction of their probes or orthologs, or 0."""
         own = gene_vectors(store, self.dataset, group)
-        return directions(indicator(self.pairs.a, self.pairs.b, (n_genes, len(own))) @ own)
+        return unit_rows(indicator(self.pairs.a, self.pairs.b, (n_genes, len(own))) @ own)
 
 
 def datasets_behind(store: Store, network: Artifact) -> list[Artifact]:

@@ -128,7 +128,7 @@ def subject_of(
     source, terms = store.get("network", network), store.get("annotation", annotation)
     datasets = [store.get("expression", name) for name in named]
     key = str(orthologs), *(artifact.revision for artifact in (source, terms, *datasets))
-    return shared(key, lambda: Subject(store, source, terms, datasets, orthologs))
+    return shared("subject", key, lambda: Subject(store, source, terms, datasets, orthologs))
 
 
 def _report(joined: Joined, part: Part) -> None:

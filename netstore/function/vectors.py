@@ -1,9 +1,7 @@
 """What the learned method takes from a data set, or from a network that has none."""
 
-import numpy as np
-
-from netstore.algorithms.function.nearest import directions
 from netstore.algorithms.measures.correlation import Cosine
+from netstore.algorithms.measures.profiles import unit_rows
 from netstore.model import Expression, Floats
 from netstore.parameters.network import NetworkParameters
 from netstore.preparation.correlatable import read_correlatable
@@ -21,7 +19,7 @@ def gene_vectors(store: Store, dataset: Artifact, group: str | None = None) -> F
     A row has length 1, or 0 if the gene does not vary. Inner products are the weights of the
     default network. `group` is the trait that gives the donors of single cells.
     """
-    return shared((dataset.revision, group), lambda: _vectors(store, dataset, group))
+    return shared("vectors", (dataset.revision, group), lambda: _vectors(store, dataset, group))
 
 
 def _vectors(store: Store, dataset: Artifact, group: str | None) -> Floats:
@@ -31,4 +29,4 @@ def _vectors(store: Store, dataset: Artifact, group: str | None) -> Floats:
     parameters = resolve(len(data.genes))
     measure = network_measure([data], data.genes, parameters, map)
     assert isinstance(measure, Cosine)
-    return directions(np.nan_to_num(measure.unit_vectors[:, -_MOST_FEATURES:]))
+    return unit_rows(measure.unit_vectors[:, -_MOST_FEATURES:])

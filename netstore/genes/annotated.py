@@ -49,6 +49,7 @@ def annotated(
 ) -> Annotated:
     """Their `dataset` may hold other ids for the genes."""
     return shared(
+        "annotated genes",
         (annotation.revision, dataset, tuple(genes)),
         lambda: Annotated(
             annotation, link_annotation(store, genes, annotation, dataset), len(genes)

@@ -1,5 +1,7 @@
 """Annotations, from their tables."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
@@ -8,13 +10,21 @@ from netstore.genes.links import Links
 from netstore.model import Memberships, indicator
 from netstore.store import Artifact
 from netstore.tables.columns import positions_in
+from netstore.workers.sharing import shared
+
+
+def read_pairs(annotation: Artifact) -> pa.Table:
+    """Its `gene` and `term`, which are coded, and `direct`."""
+    ids = ["gene", "term"]
+    read = partial(annotation.table, "annotations", [*ids, "direct"], coded=ids)
+    return shared("pairs", annotation.revision, read)
 
 
 def read_memberships(annotation: Artifact, links: Links, n_genes: int) -> Memberships:
     """The terms of the linked genes, out of `n_genes`. Terms that none has are left out."""
     targets = sorted(set(links.targets))
     terms = sorted(annotation.table("terms", ["term"])["term"].to_pylist())
-    pairs = annotation.table("annotations", ["gene", "term"], coded=["gene", "term"])
+    pairs = read_pairs(annotation)
     row_of_part = {part: row for row, gene in enumerate(targets) for part in links.parts_of(gene)}
     rows = np.array([*row_of_part.values(), -1])[positions_in([*row_of_part], pairs["gene"])]
     rows, columns = rows[rows >= 0], positions_in(terms, pairs["term"])[rows >= 0]

@@ -94,7 +94,7 @@ def link_annotation(
     sources = [annotation, dataset and store.find("expression", dataset)]
     sources += (store.find("genes", name) for name in store.names("genes"))
     key = frozenset(genes), *(source.revision for source in sources if isinstance(source, Artifact))
-    return _links(store, genes, shared(key, join, is_small=True))
+    return _links(store, genes, shared("links", key, join))
 
 
 def link_ids(

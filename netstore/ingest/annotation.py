@@ -77,7 +77,9 @@ def ingest_annotation(
 def annotation_in(file: Source, parameters: AnnotationInput, **tables: InputTable) -> Annotation:
     """Within `sharing`, a file is read once."""
     read = partial(read_annotation, file, parameters, **tables)
-    return shared((Path(str(file)), parameters), read) if is_path(file) and not tables else read()
+    if tables or not is_path(file):
+        return read()
+    return shared("annotation", (Path(str(file)), parameters), read)
 
 
 def _figures(annotation: Annotation) -> dict[str, int]:

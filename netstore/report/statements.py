@@ -104,4 +104,4 @@ def fetch(store: Store, query: str, about: Artifact, /, **values: Any) -> list[R
     """The rows of a query about one result, whose name fills `$name`."""
     filled = statement(query, **{"name": about.name, "top": MOST_ROWS} | values)
     ask = partial(store.sql, filled.sql, pinned=[about])
-    return shared((filled.sql, about.revision), ask, is_small=True).to_pylist()
+    return shared(query, (filled.sql, about.revision), ask).to_pylist()

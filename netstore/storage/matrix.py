@@ -1,5 +1,6 @@
 """Reading a stored data set as an `Expression`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,13 @@ import pyarrow.compute as pc
 
 from netstore.model import Adjustment, Cells, Expression, Floats, TextColumns
 from netstore.storage.artifact import Artifact
+from netstore.workers.sharing import shared
 
 # The attributes that have a column of their own in `dataset_genes`.
 NAMING_ATTRIBUTES = ("symbol", "entrez", "biotype")
+
+# For more values, a copy would cost more in memory than it saves in reading.
+_MOST_SHARED = 5_000_000
 
 
 def holds_cells(dataset: Artifact) -> bool:
@@ -52,10 +57,17 @@ def read_expression(dataset: Artifact) -> Expression:
 
 
 def _dense(dataset: Artifact, genes: pa.ChunkedArray, samples: pa.ChunkedArray) -> Floats:
-    values, start = np.empty(len(genes) * len(samples)), 0
+    read = partial(_values, dataset, len(genes), len(samples))
+    if len(genes) * len(samples) > _MOST_SHARED:
+        return read()
+    return shared("expression", dataset.revision, read).copy()
+
+
+def _values(dataset: Artifact, n_genes: int, n_samples: int) -> Floats:
+    values, start = np.empty(n_genes * n_samples), 0
     for batch in dataset.batches("expression", ["value"]):
         values[start : (start := start + len(batch))] = batch["value"].to_numpy()
-    return values.reshape(len(genes), len(samples))
+    return values.reshape(n_genes, n_samples)
 
 
 def _sparse(dataset: Artifact, genes: pa.ChunkedArray, cells: pa.ChunkedArray) -> Any:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from netstore.model import Edges, Integers, Network
 from netstore.store import Artifact, Draft, coded
 from netstore.tables.columns import positions_in
+from netstore.workers.sharing import shared
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ def read_strips(network: Artifact) -> Iterator[Edges]:
 
 def read_network(network: Artifact, *, tests: bool = False) -> Network:
     """A whole network, with float32 weights; with `tests`, its p-values and FDR if it has them."""
+    return shared("network", (network.revision, tests), lambda: _whole(network, tests))
+
+
+def _whole(network: Artifact, tests: bool) -> Network:
     genes = read_genes(network)
     size = network.rows("edges")
     a, b, weight = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.float32)

@@ -1,35 +1,49 @@
 """Working a thing out once for all the steps of a run that ask for it, on whichever thread."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
 
 Made = TypeVar("Made")
 
-# One for each block of `sharing`, from the outermost. A key has a lock, and then what was made.
-_shelves: ContextVar[tuple[dict[Hashable, list[Any]], ...]] = ContextVar("shelves", default=())
+
+@dataclass
+class _Place:
+    key: object
+    lock: Lock = field(default_factory=Lock)
+    made: list[Any] = field(default_factory=list)
 
 
-def shared(key: Hashable, make: Callable[[], Made], *, is_small: bool = False) -> Made:
-    """What `make` gives; within `sharing`, what it first gave for this key.
+_shelf: ContextVar[dict[str, _Place] | None] = ContextVar("shelf", default=None)
+_placing = Lock()
 
-    It is kept until the innermost block ends or, if it `is_small`, the outermost.
+
+def shared(what: str, key: object, make: Callable[[], Made]) -> Made:
+    """What `make` gives; within `sharing`, what it gave before for an equal key.
+
+    Of each `what` only the latest is kept, so that a run of many data sets does not hold them all.
     """
-    if not (shelves := _shelves.get()):
+    if (shelf := _shelf.get()) is None:
         return make()
-    place = shelves[0 if is_small else -1].setdefault(key, [Lock()])
-    with place[0]:
-        if len(place) == 1:
-            place.append(make())
-    return place[1]
+    with _placing:
+        if what not in shelf or shelf[what].key != key:
+            shelf[what] = _Place(key)
+        place = shelf[what]
+    with place.lock:
+        if not place.made:
+            place.made.append(make())
+    return place.made[0]
 
 
 @contextmanager
 def sharing() -> Iterator[None]:
-    token = _shelves.set((*_shelves.get(), {}))
+    """Let the steps of a block share. A block within another shares with that."""
+    shelf = _shelf.get()
+    token = _shelf.set({} if shelf is None else shelf)
     try:
         yield
     finally:
-        _shelves.reset(token)
+        _shelf.reset(token)

@@ -54,7 +54,7 @@ def run_study(
                 f"[datasets.{name}]: {name!r} cannot name a result. Try {safe_name(name)!r}."
             )
     results: list[Artifact] = []
-    with contextlib.chdir(path.parent), sharing():
+    with contextlib.chdir(path.parent):
         pipelines = [
             _pipeline(store, name, parse_dataset(run, name, options), replace)
             for name, options in study.datasets.items()

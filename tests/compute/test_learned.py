@@ -14,8 +14,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import netstore
 from netstore.algorithms.function.hidden_genes import gene_folds, recover
-from netstore.algorithms.function.nearest import Space, directions
+from netstore.algorithms.function.nearest import Space
 from netstore.algorithms.function.themes import regressed
+from netstore.algorithms.measures.profiles import unit_rows
 from netstore.errors import InputError, ParameterError
 from netstore.genes.families import families_of
 from netstore.genes.genome import Genome, class_of
@@ -56,7 +57,7 @@ def share_right(prediction):
 
 
 def space_of(n, seed):
-    vectors = directions(np.random.default_rng(seed).normal(size=(n, 8)).astype(np.float32) + 1)
+    vectors = unit_rows(np.random.default_rng(seed).normal(size=(n, 8)).astype(np.float32) + 1)
     rows = np.arange(n, dtype=np.int32)
     known = Memberships(["t"], indicator(rows, 0 * rows, (n, 1)), rows)
     return Space(vectors, known, csr_array((n, n), dtype=np.float32))

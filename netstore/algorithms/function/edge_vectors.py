@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from netstore.algorithms.function.nearest import directions
+from netstore.algorithms.measures.profiles import unit_rows
 from netstore.model import Floats
 
 _FEATURES, _STEPS = 128, 6
@@ -22,4 +22,4 @@ def edge_vectors(weights: csr_array) -> Floats:
     basis = np.random.default_rng(0).standard_normal((len(strength), _FEATURES), np.float32)
     for _ in range(_STEPS):
         basis = np.linalg.qr(walk @ (walk @ basis)).Q
-    return directions(walk @ (walk @ (walk @ (walk @ basis))))
+    return unit_rows(walk @ (walk @ (walk @ (walk @ basis))))

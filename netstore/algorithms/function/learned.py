@@ -16,10 +16,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from netstore.algorithms.function.calibration import log_odds_of, logistic
-from netstore.algorithms.function.nearest import Space, directions
+from netstore.algorithms.function.nearest import Space
 from netstore.algorithms.function.tally import nearness, shares_of, tally
 from netstore.algorithms.function.themes import gene_themes, regressed
 from netstore.algorithms.function.votes import Votes
+from netstore.algorithms.measures.profiles import unit_rows
 from netstore.algorithms.resampling.chance import permutation_p, permutations
 from netstore.model import Floats, Integers, Mapper, Mask, Memberships
 
@@ -139,7 +140,7 @@ class Learned:
         """The log odds, as genes x terms, for genes with no annotation and terms x known genes."""
         at = np.searchsorted(self.genes, genes)
         share = (self._weights[at] @ members.T).toarray()
-        sums = directions(members @ self._themes)
+        sums = unit_rows(members @ self._themes)
         by_voters, by_regression = (self._guesses[at, side] @ sums.T for side in (0, 1))
         base = self._base_rate(members.sum(axis=1))
         features = _features(base, share, by_voters, by_regression, self._coverage[at, None])

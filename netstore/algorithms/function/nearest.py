@@ -18,7 +18,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from netstore.algorithms.function.tally import solve_each
-from netstore.algorithms.measures.tiles import spans
+from netstore.algorithms.measures.profiles import unit_rows
+from netstore.algorithms.measures.tiles import spans, true_at
 from netstore.model import Floats, Integers, Mapper, Memberships
 from netstore.parameters.prediction import MOST_VOTERS
 
@@ -64,7 +65,7 @@ class Space:
         """A vector for each row of the annotation: the mean direction of the gene's probes."""
         from_genes = self.memberships.to_rows().T.tocsr()
         length = (from_genes @ np.sqrt(self.coverage)) / np.maximum(from_genes.sum(axis=1), 1)
-        return directions(from_genes @ self.vectors) * length[:, None].astype(np.float32)
+        return unit_rows(from_genes @ self.vectors) * length[:, None].astype(np.float32)
 
     @cached_property
     def barred(self) -> csr_array:
@@ -73,20 +74,18 @@ class Space:
         return (to_rows + self.beside @ to_rows).sign().tocsr()
 
     def voters(self, genes: Integers, mapper: Mapper) -> Voters:
-        known, barred, unit = self.known, self.barred, directions(self.known)
+        known, barred, unit = self.known, self.barred, unit_rows(self.known)
         places = min(MOST_VOTERS, len(known))
-        fold = int(np.sqrt(len(known) / places))
-        columns = np.pad(-known, ((0, -len(known) % fold), (0, 0))).T.copy()
+        columns = known.T.copy()
         # Over the data sets that the gene is in, so that one which lacks it changes nothing.
         scale = 1 / np.where(self.coverage > 0, self.coverage, 1)[:, None]
 
         def block(span: slice) -> Voters:
             some = genes[span]
-            distance = (self.vectors[some] * scale[some]) @ columns
-            distance[barred[some].nonzero()] = 1
-            distance[:, len(known) :] = np.inf
-            row = _least(distance, places, fold)
-            similarity = -np.take_along_axis(distance, row, axis=1)
+            alike = (self.vectors[some] * scale[some]) @ columns
+            alike[barred[some].nonzero()] = -1
+            row = _highest(alike, places)
+            similarity = np.take_along_axis(alike, row, axis=1)
             weight = _kriged(unit[row], similarity)
             order = np.argsort(-weight, axis=1, kind="stable")
             parts: tuple[np.ndarray, ...] = row.astype(np.int32), weight, similarity
@@ -102,12 +101,6 @@ def side_by_side(sets: Sequence[Floats], weights: Sequence[float]) -> Floats:
     return np.hstack([part * share for part, share in zip(sets, shares, strict=True) if share])
 
 
-def directions(vectors: Floats) -> Floats:
-    """Rows of length 1, in their own precision. A row of zeros stays so."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
-
-
 def kernel(similarity: Floats, sharpness: float) -> Floats:
     """exp(sharpness (r - 1)), written over its argument."""
     similarity -= 1
@@ -115,18 +108,20 @@ def kernel(similarity: Floats, sharpness: float) -> Floats:
     return np.exp(similarity, out=similarity)
 
 
-def _least(values: Floats, count: int, fold: int) -> Integers:
-    """The columns of each row's `count` least values, in order of column.
+def _highest(values: Floats, count: int) -> Integers:
+    """The columns of each row's `count` highest values, in order of column.
 
-    They lie in the `count` groups of `fold` columns whose own least values are lowest.
+    The `count`-th highest of the maxima of some groups of columns is a floor that few pass.
     """
-    n_groups = values.shape[1] // fold
-    lowest = values.reshape(len(values), fold, n_groups).min(axis=1)
-    groups = np.argpartition(lowest, count - 1, axis=1)[:, :count]
-    columns = (groups[:, None] + n_groups * np.arange(fold)[:, None]).reshape(len(values), -1)
-    starts = values.shape[1] * np.arange(len(values))[:, None]
-    best = np.argpartition(values.take(columns + starts), count - 1, axis=1)[:, :count]
-    return np.sort(np.take_along_axis(columns, best, axis=1), axis=1)
+    width = min(8 * count, values.shape[1])
+    whole = values[:, : values.shape[1] // width * width]
+    maxima = whole.reshape(len(values), -1, width).max(axis=1)
+    cells = true_at(values >= np.partition(maxima, -count, axis=1)[:, -count, None])
+    row, column = np.divmod(cells, values.shape[1])
+    # Equal values, as of a gene that does not vary, go by their column.
+    order = np.lexsort((-values.take(cells), row.astype(np.uint16)))
+    first = np.searchsorted(row, np.arange(len(values)))
+    return np.sort(column[order[first[:, None] + np.arange(count)]], axis=1)
 
 
 def _kriged(vectors: Floats, similarity: Floats) -> Floats:

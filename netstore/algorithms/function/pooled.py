@@ -8,8 +8,9 @@ from scipy.sparse import csr_array
 
 from netstore.algorithms.function.evaluation import auroc
 from netstore.algorithms.function.learned import spaced_genes
-from netstore.algorithms.function.nearest import Space, directions, side_by_side
+from netstore.algorithms.function.nearest import Space, side_by_side
 from netstore.algorithms.function.themes import gene_themes
+from netstore.algorithms.measures.profiles import unit_rows
 from netstore.model import Floats, Mapper, Mask, Memberships
 
 # Beside the first data set's 1: as an equal, or as a small or noisy one.
@@ -53,7 +54,7 @@ def weigh(
         guess = space.voters(genes, mapper).matrix(len(themes)) @ themes
         scores = sums @ guess.T - has * np.vecdot(guess, own)
         areas = [auroc(row[inside], row[~inside]) for row, inside in zip(scores, has, strict=True)]
-        return np.vecdot(directions(guess), own), float(np.mean(areas or 0.5))
+        return np.vecdot(unit_rows(guess), own), float(np.mean(areas or 0.5))
 
     fit, area = trial([1.0])
     for _ in sets[1:]:

@@ -89,6 +89,8 @@ class Predictor:
         mapper: Callable[[str], Mapper],
     ) -> tuple[Calibration | None, Iterator[PredictionBlock]]:
         """The bands of precision, and the predictions for the genes that are `asked` for."""
+        ancestors = ancestors.multiply(self.informative).tocsr()
+        ancestors.eliminate_zeros()
         annotated = np.sort(self.memberships.first_genes())
         annotated = annotated[self.measured[annotated]]
         n_held_out = min(len(annotated), most_held_out or len(annotated))

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import csr_array, diags_array
 
-from netstore.algorithms.function.nearest import Space, directions, kernel
+from netstore.algorithms.function.nearest import Space, kernel
+from netstore.algorithms.measures.profiles import unit_rows
 from netstore.algorithms.measures.tiles import spans
 from netstore.model import Floats, Integers, Mapper
 
@@ -54,7 +55,7 @@ def regressed(space: Space, themes: Floats, genes: Integers, mapper: Mapper) -> 
     This is kernel ridge regression on landmark genes (Nystrom). With features z that make the
     system the identity, gene j weighs z . z_j, and leaving out one gene has a closed form.
     """
-    known = directions(space.known)
+    known = unit_rows(space.known)
     landmarks = known[np.random.default_rng(0).permutation(len(known))[:_LANDMARKS]]
 
     def features(vectors: Floats) -> Floats:
@@ -77,7 +78,7 @@ def regressed(space: Space, themes: Floats, genes: Integers, mapper: Mapper) -> 
 
     def block(span: slice) -> Floats:
         some = genes[span]
-        own = features(directions(space.vectors[some]))
+        own = features(unit_rows(space.vectors[some]))
         left_out = barred[some]
         gene, row = np.repeat(np.arange(len(some)), np.diff(left_out.indptr)), left_out.indices
         rows, at = np.unique(row, return_inverse=True)

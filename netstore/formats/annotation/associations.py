@@ -61,7 +61,7 @@ def gene_column_for(
 
 def _table(rows: Rows, parameters: AnnotationInput) -> InputTable:
     key = rows.source, parameters.worksheet, parameters.header
-    return shared(key, lambda: _read_table(rows, parameters))
+    return shared("table of terms", key, lambda: _read_table(rows, parameters))
 
 
 def _read_table(rows: Rows, parameters: AnnotationInput) -> InputTable:

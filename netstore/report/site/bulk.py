@@ -4,24 +4,33 @@ For all genes at once their SQL sorts millions of strings, which takes five to t
 Each function gives the rows of the query that it is named for, and a test holds them to that.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from netstore.genes.annotation import read_pairs
 from netstore.genes.links import link_annotation
 from netstore.model import Edges, Integers
 from netstore.storage.matrix import read_expression
 from netstore.store import Artifact, Store, coded
 from netstore.tables.columns import positions_in
-from netstore.tables.network import read_genes, read_origin, read_strips
+from netstore.tables.network import read_genes, read_network, read_origin, read_strips
 
 # With more edges at hand, those that no gene needs are dropped before further ones are read.
 _EDGES_AT_ONCE = 2_000_000
 
 
+def pieces_of(network: Artifact) -> Iterable[Edges]:
+    """In one piece if they fit, which a run has at hand."""
+    fit = network.rows("edges") <= _EDGES_AT_ONCE
+    return [read_network(network).edges] if fit else read_strips(network)
+
+
 def gene_neighbors(network: Artifact, top: int) -> pa.Table:
     pieces = [Edges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
-    for strip in read_strips(network):
+    for strip in pieces_of(network):
         if sum(len(piece.a) for piece in pieces[1:]) > _EDGES_AT_ONCE:
             edges = _contenders(_joined(pieces), top)
             kept = np.bincount(_strongest(edges, top)[0], minlength=len(edges.a)) > 0
@@ -109,7 +118,7 @@ class Annotated:
     def __init__(self, links: pa.Table, annotation: Artifact) -> None:
         self._genes, targets = links["gene"].unique(), links["annotated_gene"].unique()
         self._terms = annotation.table("terms").sort_by("term").combine_chunks()
-        rows = annotation.table("annotations", ["gene", "term", "direct"], coded=["gene", "term"])
+        rows = read_pairs(annotation)
         # Stored by gene, so the rows of each lie together.
         target = positions_in(targets, rows["gene"])
         firsts = np.flatnonzero(_among_first(target, 1))

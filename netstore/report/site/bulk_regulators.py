@@ -8,13 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netstore.algorithms.measures.profiles import centered, unit_rows
+from netstore.genes.annotation import read_pairs
 from netstore.model import Floats, Integers, Mask
-from netstore.report.site.bulk import gene_links
+from netstore.report.site.bulk import gene_links, pieces_of
 from netstore.report.site.scope import Scope
 from netstore.storage.matrix import holds_cells, read_expression
 from netstore.store import Artifact, Store
 from netstore.tables.columns import positions_in
-from netstore.tables.network import read_genes, read_origin, read_strips
+from netstore.tables.network import read_genes, read_origin
 
 _MOST_LISTED = 5
 _SYMBOLS = """
@@ -46,7 +47,7 @@ class Regulators(NamedTuple):
 
     def rows(self, store: Store, sql: Callable[[str, Any], pa.Table]) -> pa.Table:
         terms = sql("SELECT _regulator_terms(NULL)", None)[0][0].as_py()
-        pairs = self.annotation.table("annotations", ["gene", "term"], coded=["gene", "term"])
+        pairs = read_pairs(self.annotation)
         marked = pairs["gene"].filter(positions_in(terms, pairs["term"]) >= 0).cast(pa.string())
         links = gene_links(store, self.network, self.annotation)
         genes = links["gene"].filter(pc.is_in(links["annotated_gene"], marked))
@@ -105,7 +106,7 @@ def _linked(
 ) -> tuple[Integers, Integers, Integers, Floats]:
     """Each module and regulator that edges join, their number, and their absolute weight."""
     keys, weights = [np.empty(0, np.int64)], [np.empty(0)]
-    for strip in read_strips(network):
+    for strip in pieces_of(network):
         for regulator, gene in (strip.a, strip.b), (strip.b, strip.a):
             at = np.flatnonzero(is_regulator.take(regulator))
             at = at[module_of[gene[at]] >= 0]
