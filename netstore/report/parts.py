@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from netstore.formats.writing.results import aligned
 from netstore.report.reading import inputs_named
 from netstore.report.references import Reference
-from netstore.report.statements import Statement, statement
+from netstore.report.statements import Statement, fetch, named
 from netstore.store import Artifact, Store
 from netstore.verdict import at_chance
 from netstore.wording import listed
@@ -116,11 +116,9 @@ def rows_or_finding(query: str, finding: Finding) -> Lines:
     def lines(store: Store, result: Artifact) -> list[str]:
         if at_chance(result.summary):
             return ["", fill(finding(store, result), _SUMMARY_WIDTH)]
-        filled = statement(query, name=result.name, top=_SUMMARY_ROWS)
-        rows = store.sql(filled.sql, pinned=[result])
-        if not len(rows):
+        if not (rows := fetch(store, query, result, top=_SUMMARY_ROWS)):
             return []
-        table = aligned(rows.column_names, [tuple(row.values()) for row in rows.to_pylist()])
-        return ["", f"{filled.title}:", *(f"  {line}" for line in table.splitlines())]
+        table = aligned([*rows[0]], [tuple(row.values()) for row in rows])
+        return ["", f"{named(query).title}:", *(f"  {line}" for line in table.splitlines())]
 
     return lines

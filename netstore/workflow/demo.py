@@ -12,8 +12,9 @@ from netstore.compute.network import compute_network
 from netstore.compute.similarity import compute_similarity
 from netstore.public import public
 from netstore.store import Store
-from netstore.workflow.outcome import Run, keep_report
+from netstore.workflow.outcome import Run
 from netstore.workflow.run import run
+from netstore.workflow.summary import with_report
 
 log = logging.getLogger(__name__)
 
@@ -48,4 +49,4 @@ def demo(store: Store, *, replace: bool = False) -> Run:
     alignment = compute_alignment(store, by_sex, **named)
     compute_biclusters(store, alignment, name="demo_biclusters", replace=replace)
     more = {"consistency": consistency, "alignment": alignment}
-    return Run(main.results | more, keep_report(store, "demo"))
+    return with_report(store, main.results | more, "demo")

@@ -9,9 +9,10 @@ from netstore.parameters.run import RunParameters
 from netstore.public import public
 from netstore.store import Artifact, Store
 from netstore.workers.sharing import sharing
-from netstore.workflow.outcome import Run, keep_report
+from netstore.workflow.outcome import Run
 from netstore.workflow.pipeline import Pipeline, all_checked
 from netstore.workflow.study import is_study, refuse_options, run_study
+from netstore.workflow.summary import with_report
 
 
 @public
@@ -60,4 +61,4 @@ def _carried_out(store: Store, pipeline: Pipeline) -> Run:
     if not pipeline.parameters.report:
         return Run(stored)
     networks = [result for result in stored.values() if result.kind == "network"]
-    return Run(stored, keep_report(store, pipeline.name, networks))
+    return with_report(store, stored, pipeline.name, networks)

@@ -1,13 +1,15 @@
 """The short account with which `run` and `demo` end: what was found, and what to try next."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from netstore.report import registry
 from netstore.spelling import respelled
-from netstore.store import Store
+from netstore.store import Artifact, Store
 from netstore.system.shell import typed
 from netstore.wording import some
-from netstore.workflow.outcome import Run
+from netstore.workflow.outcome import Run, keep_report
 
 _NO_ANNOTATION = (
     "To learn what the genes do, run again with --annotation. If this species has none, transfer\n"
@@ -17,6 +19,18 @@ _TRANSFER = (
     ["ingest", "orthologs", "ORTHOLOGS_FILE", "--name", "pairs"],
     ["ingest", "annotation", "RELATIVES_FILE", "--orthologs", "pairs", "--name", "transferred"],
 )
+
+
+def with_report(
+    store: Store, results: dict[str, Artifact], name: str, networks: Sequence[Artifact] = ()
+) -> Run:
+    """Write a run's report. Meanwhile the rows of its summary are fetched, for `sharing`."""
+
+    def fetch_ahead() -> None:
+        summary(store.quietly(), Run(results))
+
+    write = partial(keep_report, store, name, networks)
+    return Run(results, store.workers.side_by_side(write, fetch_ahead, step_bytes=0)[0])
 
 
 def summary(store: Store, run: Run) -> str:
