@@ -24,6 +24,7 @@ from netstore.store import Artifact, Draft, Recipe, Store, coded, safe_name
 from netstore.tables.modules import write_modules
 from netstore.tables.network import read_network
 from netstore.wording import counted, some
+from netstore.workers.sharing import forget, shared
 
 log = logging.getLogger(__name__)
 
@@ -53,10 +54,9 @@ def compute_modules(
         return graph, graph_modules(graph, parameters, store.workers.mapper("Modules"))
 
     def read_sets() -> tuple[list[Correlatable], list[Cohort]]:
-        sets, cohorts = sources.read(store, parameters.group, same_genes=not of_edges), []
-        for alike in [[data] for data in sets] if of_edges else [sets]:
-            cohorts += cohorts_of(alike, parameters.group, both_signs, store.workers.mapper(None))
-        return sets, cohorts
+        found = _with_nulls(store, sources, parameters.group, both_signs, of_edges)
+        forget("cohorts")
+        return found
 
     def build(draft: Draft) -> None:
         if of_edges:
@@ -87,6 +87,26 @@ def compute_modules(
 
     name = name or safe_name("_".join(source.name for source in sources.named))
     return store.commit(Recipe("modules", name, parameters, sources.inputs), build, replace=replace)
+
+
+def prepare_modules(store: Store, dataset: Artifact, group: str | None) -> None:
+    """Within `sharing`, work out ahead what the default modules need of a network's data set."""
+    _with_nulls(store, sources_of(store, [dataset]), group, both_signs=False, apart=False)
+
+
+def _with_nulls(
+    store: Store, sources: Sources, group: str | None, both_signs: bool, apart: bool
+) -> tuple[list[Correlatable], list[Cohort]]:
+    """The data sets, with the genes that they share or each `apart`."""
+
+    def read() -> tuple[list[Correlatable], list[Cohort]]:
+        sets, cohorts = sources.read(store, group, same_genes=not apart), []
+        for alike in [[data] for data in sets] if apart else [sets]:
+            cohorts += cohorts_of(alike, group, both_signs, store.workers.mapper(None))
+        return sets, cohorts
+
+    revisions = [dataset.revision for dataset in sources.datasets]
+    return shared("cohorts", (revisions, sources.ids, group, both_signs, apart), read)
 
 
 def _check(sources: Sources, parameters: ModuleParameters) -> None:

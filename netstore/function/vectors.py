@@ -7,7 +7,6 @@ from netstore.parameters.network import NetworkParameters
 from netstore.preparation.correlatable import read_correlatable
 from netstore.preparation.pooling import network_measure
 from netstore.store import Artifact, Store
-from netstore.workers.sharing import shared
 
 # Time grows with their number, and the weakest components of a large study are mostly noise.
 _MOST_FEATURES = 300
@@ -19,10 +18,6 @@ def gene_vectors(store: Store, dataset: Artifact, group: str | None = None) -> F
     A row has length 1, or 0 if the gene does not vary. Inner products are the weights of the
     default network. `group` is the trait that gives the donors of single cells.
     """
-    return shared("vectors", (dataset.revision, group), lambda: _vectors(store, dataset, group))
-
-
-def _vectors(store: Store, dataset: Artifact, group: str | None) -> Floats:
     data = read_correlatable(store, dataset, group)
     asked = NetworkParameters()
     resolve = asked.resolved if isinstance(data, Expression) else asked.resolved_for_cells

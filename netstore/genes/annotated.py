@@ -23,9 +23,6 @@ class Annotated:
     links: Links
     n_genes: int
 
-    def read_ahead(self) -> None:
-        _ = self.ancestors, self.namespaces
-
     @cached_property
     def memberships(self) -> Memberships:
         return read_memberships(self.annotation, self.links, self.n_genes)

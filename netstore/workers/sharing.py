@@ -38,6 +38,11 @@ def shared(what: str, key: object, make: Callable[[], Made]) -> Made:
     return place.made[0]
 
 
+def forget(what: str) -> None:
+    """Free what no later step will ask for."""
+    (_shelf.get() or {}).pop(what, None)
+
+
 @contextmanager
 def sharing() -> Iterator[None]:
     """Let the steps of a block share. A block within another shares with that."""

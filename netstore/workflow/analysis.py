@@ -1,13 +1,12 @@
 """The steps of `run` that follow its checks: the network, and all that comes of it."""
 
-from collections.abc import Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from itertools import chain
 
 from netstore.compute.enrichment import compute_enrichment
-from netstore.compute.modules import compute_modules
+from netstore.compute.modules import compute_modules, prepare_modules
 from netstore.compute.network import compute_network
 from netstore.compute.traits import compute_traits
 from netstore.store import Artifact, Store
@@ -18,25 +17,29 @@ def analyse(store: Store, pipeline: Pipeline, datasets: Sequence[Artifact] = ())
     """The results from the prepared matrix on. Prediction pools `datasets` of its species."""
     pipeline.announce("analysing")
     expression = pipeline.checked["expression"]
-    network: Future[Artifact] = Future()
+    side_by_side = partial(store.workers.side_by_side, step_bytes=step_bytes(expression))
+
+    def prepare() -> None:
+        if pipeline.name not in store.names("modules"):
+            with store.workers.running():
+                prepare_modules(store, expression, pipeline.parameters.group)
+
+    # A group changes a network only through p-values, which this one does not have.
+    build = partial(pipeline.step, compute_network, store, expression, shared=())
+    network, _ = side_by_side(build, prepare)
 
     def structure() -> list[Artifact]:
-        # A group changes a network only through p-values, which this one does not have.
-        network.set_result(pipeline.step(compute_network, store, expression, shared=()))
-        return [network.result(), *_modules_of(store, pipeline, network.result())]
-
-    def functions() -> list[Artifact]:
-        results = []
-        if "annotation" in pipeline.checked:
-            from netstore.workflow.functions import functions_in
-
-            results = functions_in(store, pipeline, network, datasets)
+        results = _modules_of(store, pipeline, network)
         if pipeline.parameters.report:  # this lane is the shorter one
             import_module("netstore.report.site.offline").warm_up()
         return results
 
-    made = store.workers.side_by_side(structure, functions, step_bytes=step_bytes(expression))
-    return [expression, pipeline.checked["qc"], *chain(*made)]
+    branches: list[Callable[[], list[Artifact]]] = [structure]
+    if "annotation" in pipeline.checked:
+        from netstore.workflow.functions import functions_in
+
+        branches.append(partial(functions_in, store, pipeline, network, datasets))
+    return [expression, pipeline.checked["qc"], network, *chain(*side_by_side(*branches))]
 
 
 def analyse_levels(store: Store, pipeline: Pipeline) -> list[Artifact]:

@@ -140,8 +140,3 @@ def nearness(
         if square > 1e-8:
             result[0, pair], result[1, pair] = first / np.sqrt(square), second / np.sqrt(square)
     return result
-
-
-def load_kernels() -> None:
-    """Numba takes a tenth of a second for its first call, even with all in its cache."""
-    solve_each(np.ones((1, 1, 1), np.float32), np.ones((1, 1), np.float32))
