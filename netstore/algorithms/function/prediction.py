@@ -98,7 +98,7 @@ class Predictor:
         counted = np.isin(np.arange(len(asked)), held_out)
         # A gene's own terms never enter its learned votes, so one count serves twice.
         is_shared = self.model is not None
-        blocks = _blocks(np.flatnonzero(counted | (asked & is_shared)))
+        blocks = self._blocks(np.flatnonzero(counted | (asked & is_shared)))
         casts = [*mapper("Holding out annotated genes")(partial(self._cast, held_out=True), blocks)]
         precision, odds = self._calibrate(casts, counted, mapper("Measuring precision"))
 
@@ -128,7 +128,12 @@ class Predictor:
         bands, predicting = precision and precision.bands, mapper("Predicting")
         if is_shared:
             return bands, predicting(lambda at: kept(casts[at], odds[at]), range(len(casts)))
-        return bands, predicting(anew, _blocks(np.flatnonzero(asked)))
+        return bands, predicting(anew, self._blocks(np.flatnonzero(asked)))
+
+    def _blocks(self, genes: Integers) -> list[Integers]:
+        # The learned method's votes are few, unless every term is a candidate for the `top`.
+        size = GENES_AT_ONCE * (4 if self.model and self.top is None else 1)
+        return [genes[span] for span in spans(0, len(genes), size)]
 
     def _cast(self, genes: Integers, held_out: bool) -> _Cast:
         votes, n_voters = self.count(genes, held_out)
@@ -194,8 +199,5 @@ def _first_guess(votes: Votes) -> Floats:
 
 def _places(votes: Votes) -> Integers:
     """Each vote's place, from 0, among those for its gene."""
-    return np.arange(len(votes.gene)) - np.searchsorted(votes.gene, votes.gene)
-
-
-def _blocks(genes: Integers) -> list[Integers]:
-    return [genes[span] for span in spans(0, len(genes), GENES_AT_ONCE)]
+    rows = np.arange(len(votes.gene))
+    return rows - np.maximum.accumulate(rows * (np.diff(votes.gene, prepend=-1) != 0))

@@ -23,7 +23,7 @@ _STRAYS = 0.01
 _ROUNDS = 6
 # How many genes outside the modules show the spread of chance, and what permutations weigh there.
 _OUTSIDERS, _PERMUTED_WEIGHT = 2000, 20
-_CELLS = 2**18
+_CELLS = 2**19
 
 
 class Sums(NamedTuple):
