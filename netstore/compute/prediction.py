@@ -26,7 +26,7 @@ from netstore.genes.genome import PSEUDOGENE
 from netstore.genes.voters import module_matrix, modules_of
 from netstore.model import Floats, Integers, Mask
 from netstore.parameters.base import NOTABLE_FDR
-from netstore.parameters.prediction import WALK_TOP, PredictionParameters
+from netstore.parameters.prediction import UNKNOWN_RELATIVES, WALK_TOP, PredictionParameters
 from netstore.public import public
 from netstore.store import Artifact, Draft, Recipe, Store, coded, joined_name
 from netstore.verdict import record
@@ -87,6 +87,7 @@ def compute_prediction(
         record(draft.summary, p_value, "random genes as voters")
         if model:
             _write_sources(draft, subject, model, asked)
+            _note_unknown_relatives(draft, subject)
         _write_bands(draft, bands)
         _write_beside(draft, subject)
         draft.write(
@@ -203,6 +204,12 @@ def _write_sources(draft: Draft, subject: Subject, model: Learned, asked: Mask) 
     for joined, part in zip(subject.datasets, subject.pool[1], strict=True):
         row = {"dataset": joined.dataset.name, "n_genes": len(np.unique(joined.pairs.a))}
         draft.write("prediction_datasets", row | {"weight": part.weight, "auroc_gain": part.gain})
+
+
+def _note_unknown_relatives(draft: Draft, subject: Subject) -> None:
+    if len(np.unique(subject.families)) == len(subject.genes):
+        draft.summary["relatives"] = "unknown"
+        log.info(UNKNOWN_RELATIVES + " A gene table with symbols mends that.")
 
 
 def _write_bands(draft: Draft, calibration: Calibration | None) -> None:

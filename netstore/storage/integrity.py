@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from netstore.errors import InputError, StoreError
@@ -10,7 +11,8 @@ from netstore.storage.artifact import Artifact, damaged, later_sheet
 from netstore.storage.layout import Location, StoreLayout, entries
 from netstore.storage.recipe import describe_file, revision_of
 from netstore.storage.schema import Kind
-from netstore.system.files import rename
+from netstore.system.files import last_change, rename
+from netstore.workers.sharing import shared
 
 
 def damage_to(layout: StoreLayout, kind: Kind, name: str) -> list[str]:
@@ -95,7 +97,9 @@ def _faults_of_own_files(location: Location) -> Iterator[str]:
     expected = {location.file(table["name"]).name: table for table in manifest["tables"]}
     for file, table in expected.items():
         try:
-            if describe_file(location.folder / file)["sha256"] != table["sha256"]:
+            path = location.folder / file
+            state = path, last_change(path.stat())
+            if shared(file, state, partial(describe_file, path))["sha256"] != table["sha256"]:
                 yield f"has a file that differs from its checksum: {file}"
         except (InputError, OSError):
             yield f"has a file that is missing or cannot be read: {file}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from netstore.parameters.plot import RowsParameters
-from netstore.parameters.prediction import MOST_VOTERS
+from netstore.parameters.prediction import MOST_VOTERS, UNKNOWN_RELATIVES
 from netstore.report import canvas, reading
 from netstore.report.canvas import BLUE, ORANGE, PALE, drawn, label
 from netstore.report.parts import Methods, RunSummary, Section, rows_or_finding
@@ -45,7 +45,9 @@ def finding(store: Store, result: Artifact) -> str:
         f"These are leads to test. The best new term of {whose} gene is typically right "
         f"{counts['typical']:.0%} of the time, judging by genes whose terms are known, and "
         f"{counted(likely, 'gene') if likely else 'no gene'} {'have' if likely > 1 else 'has'} one "
-        f"at 50% or more. {'; '.join(filter(None, [example, row['caveat']]))}).{_pooled(result)}",
+        f"at 50% or more. {'; '.join(filter(None, [example, row['caveat']]))}).{_pooled(result)}"
+        + f" {UNKNOWN_RELATIVES}"
+        * ("relatives" in result.summary),
     )
 
 
