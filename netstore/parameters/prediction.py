@@ -11,8 +11,8 @@ PredictionMethod = Literal["learned", "neighbors", "modules", "rwr"]
 # As in EGAD (Ballouz et al. 2017): smaller terms give a noisy AUROC, larger ones say little.
 MIN_TERM_SIZE, MAX_TERM_SIZE = 21, 999
 UNKNOWN_RELATIVES = (
-    "No symbols tell which genes are relatives, so for a gene with no annotated relative the higher "
-    "precisions are too high."
+    "No symbols tell which genes are relatives, so for a gene with no annotated relative the "
+    "higher precisions are too high."
 )
 WALK_TOP = 20
 # Under the learned method. Twice as many take four times as long, and predict no better.

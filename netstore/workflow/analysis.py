@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from itertools import chain
+from typing import cast
 
 from netstore.compute.enrichment import compute_enrichment
 from netstore.compute.modules import compute_modules, prepare_modules
@@ -26,7 +27,7 @@ def analyse(store: Store, pipeline: Pipeline, datasets: Sequence[Artifact] = ())
 
     # A group changes a network only through p-values, which this one does not have.
     build = partial(pipeline.step, compute_network, store, expression, shared=())
-    network, _ = side_by_side(build, prepare)
+    network = cast(Artifact, side_by_side(build, prepare)[0])
 
     def structure() -> list[Artifact]:
         results = _modules_of(store, pipeline, network)

@@ -62,7 +62,7 @@ def named(page):
 
 def skip_reports(monkeypatch):
     """The report that ends a run or a study is most of its time. The demo draws a real one."""
-    for module in ("run", "study"):
+    for module in ("summary", "study"):
         monkeypatch.setattr(f"netstore.workflow.{module}.keep_report", lambda *_: None)
 
 
