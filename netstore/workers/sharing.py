@@ -38,9 +38,10 @@ def shared(what: str, key: object, make: Callable[[], Made]) -> Made:
     return place.made[0]
 
 
-def forget(what: str) -> None:
+def forget(*whats: str) -> None:
     """Free what no later step will ask for."""
-    (_shelf.get() or {}).pop(what, None)
+    for what in whats:
+        (_shelf.get() or {}).pop(what, None)
 
 
 @contextmanager

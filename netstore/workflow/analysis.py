@@ -11,6 +11,7 @@ from netstore.compute.modules import compute_modules, prepare_modules
 from netstore.compute.network import compute_network
 from netstore.compute.traits import compute_traits
 from netstore.store import Artifact, Store
+from netstore.workers.sharing import forget
 from netstore.workflow.pipeline import Pipeline, step_bytes
 
 
@@ -40,7 +41,9 @@ def analyse(store: Store, pipeline: Pipeline, datasets: Sequence[Artifact] = ())
         from netstore.workflow.functions import functions_in
 
         branches.append(partial(functions_in, store, pipeline, network, datasets))
-    return [expression, pipeline.checked["qc"], network, *chain(*side_by_side(*branches))]
+    made = side_by_side(*branches)
+    forget("subject")
+    return [expression, pipeline.checked["qc"], network, *chain(*made)]
 
 
 def analyse_levels(store: Store, pipeline: Pipeline) -> list[Artifact]:

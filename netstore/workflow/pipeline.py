@@ -26,7 +26,7 @@ from netstore.store import Artifact, Store, check_name
 from netstore.tables.sources import default_name
 from netstore.wording import listed
 from netstore.workers.lanes import handed_over
-from netstore.workers.sharing import sharing
+from netstore.workers.sharing import forget, sharing
 from netstore.workflow import checks
 from netstore.workflow.advice import audience_of_step, way_to
 from netstore.workflow.shared_files import distinct_names, ingest_shared, stored_annotation
@@ -238,6 +238,7 @@ def all_checked(store: Store, pipelines: Sequence[Pipeline]) -> Iterator[Store]:
                 store.workers.side_by_side(read_all, ahead, step_bytes=_STEP_BYTES)
                 for pipeline in pipelines:
                     pipeline.check(pending)
+                forget("table of terms", "annotation")
             has_passed = True
             yield pending
     except NetstoreError:

@@ -1,6 +1,14 @@
+import gc
+
 import numpy as np
 import pytest
 from made import planted_modules
+
+import netstore
+from netstore.formats.annotation.reader import Annotation
+from netstore.formats.table.input_table import InputTable
+from netstore.function.subject import Subject
+from netstore.workers.sharing import sharing
 
 
 def write_inputs(folder, values):
@@ -36,6 +44,18 @@ def test_run_copes_with_pure_noise(cli, store, tmp_path):
     )
     assert store.get("evaluation", "liver").summary["learned_auroc"] == pytest.approx(0.5, abs=0.1)
     assert not store.sql('FROM predictions WHERE "precision" > 0.7')
+
+
+def test_a_run_frees_the_annotation_as_it_was_read_and_what_predicted_from_it(store, tmp_path):
+    def held():
+        gc.collect()
+        return sum(type(one) in (Annotation, InputTable, Subject) for one in gc.get_objects())
+
+    matrix, _, sets = write_inputs(tmp_path, planted_modules(2, 50))
+    before = held()
+    with sharing():
+        netstore.run(store, matrix, annotation=sets, report=False)
+        assert held() <= before
 
 
 def test_run_with_replace_leaves_nothing_stale(cli, store, tmp_path):
