@@ -52,14 +52,18 @@ class Workers:
 
         def run(task: Task, items: Iterable[Any]) -> Iterator[Any]:
             (lane := current_lane()).stop_if_cancelled()
+
+            def threads_for(_: object) -> int:
+                """A lane's share grows when another lane ends."""
+                lane.stop_if_cancelled()
+                return min(lane.share_of(self.threads), most)
+
             if remote and self.scheduler:
                 from netstore.workers.cluster import on_cluster
 
                 results = _in_order(on_cluster(self.scheduler, task), items)
             else:
-                # A lane's share grows when another lane ends.
-                shares = groupby(items, lambda _: min(lane.share_of(self.threads), most))
-                results = _in_stretches(task, shares)
+                results = _in_stretches(task, groupby(items, threads_for))
             shown = label if lane.held is None else None
             return _with_progress(results, shown, len(items) if isinstance(items, Sized) else None)
 

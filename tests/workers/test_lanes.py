@@ -8,6 +8,7 @@ from threading import Event, get_ident
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from netstore.formats.table import text
 from netstore.workers.lanes import current_lane, handed_over
 from netstore.workers.pool import Workers, single_threaded_blas
 
@@ -52,6 +53,30 @@ def test_a_failure_ends_the_other_step_before_it_is_raised():
     with pytest.raises(ZeroDivisionError):
         workers.side_by_side(lambda: 1 / 0, endless, step_bytes=1)
     assert ended
+
+
+@pytest.mark.parametrize("is_reading", [True, False])
+def test_a_failure_ends_a_step_in_the_midst_of_a_file_or_of_its_tasks(
+    tmp_path, monkeypatch, is_reading
+):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 4)
+    (path := tmp_path / "long.tsv").write_bytes(b"a\tb\n" * 100)
+    workers, has_begun, done = Workers(2), Event(), []
+
+    def failing():
+        assert has_begun.wait(WAIT)
+        raise ZeroDivisionError
+
+    def long():
+        for part in text.read_blocks(path) if is_reading else workers.mapper(None)(abs, range(100)):
+            done.append(part)
+            has_begun.set()
+            while not current_lane().is_cancelled:
+                time.sleep(0.001)
+
+    with pytest.raises(ZeroDivisionError):
+        workers.side_by_side(failing, long, step_bytes=1)
+    assert len(done) == 1
 
 
 def test_blas_keeps_one_thread_until_its_last_user_is_done():

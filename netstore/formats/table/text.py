@@ -18,6 +18,7 @@ from netstore.formats.table.words import regular
 from netstore.model import Integers
 from netstore.system.desktop import is_desktop_file
 from netstore.system.files import close_it
+from netstore.workers.lanes import current_lane
 
 # A block and its cells stay in the processor's cache while they are split and transposed.
 BLOCK_BYTES = 4 * 2**20
@@ -66,6 +67,7 @@ def read_blocks(path: Path) -> Iterator[str]:
     """Blocks of whole lines, each line ending in a line feed."""
     rest = ""
     for piece in _decoded(path):
+        current_lane().stop_if_cancelled()
         if "\0" in piece:
             raise _not_text(path)
         text = rest + piece
