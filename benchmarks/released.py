@@ -26,6 +26,8 @@ SCRIPTS = {
     "differential": ("Genome scale",),
     "similarity": ("networks",),
     "alignment": ("Two networks",),
+    "juxtapose": ("",),
+    "report": ("",),
     "scale": ("",),
 }
 # The same command varies by about this much from minute to minute.

@@ -422,7 +422,7 @@ def compute_enrichment(
     """Test each module of `module_set`, or the list `genes`, for every term of an annotation.
 
     The background is the list `background`, or the annotated genes of `network`. By default it is
-    those of the modules' own network. For a list it is those of the store's largest network, if
+    those of the modules' own network. For a list it is those of a species' largest network, if
     that has three quarters of the list, and else every annotated gene.
 
     Args:

@@ -36,7 +36,8 @@ _MOST_LACKING = 0.25
 # A network that is little more than the list was made from it.
 _LARGEST = """
 SELECT network FROM networks WHERE dataset IS NOT NULL AND n_genes >= 2 * $listed
-ORDER BY n_genes DESC, network LIMIT 1
+QUALIFY row_number() OVER (PARTITION BY species ORDER BY n_genes DESC, network) = 1
+ORDER BY n_genes DESC, network
 """
 
 
@@ -67,7 +68,7 @@ def compute_enrichment(
     """Test each module of `module_set`, or the list `genes`, for every term of an annotation.
 
     The background is the list `background`, or the annotated genes of `network`. By default it is
-    those of the modules' own network. For a list it is those of the store's largest network, if
+    those of the modules' own network. For a list it is those of a species' largest network, if
     that has three quarters of the list, and else every annotated gene.
     """
     if (module_set is None) == (genes is None):

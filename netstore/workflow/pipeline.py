@@ -231,11 +231,14 @@ def all_checked(store: Store, pipelines: Sequence[Pipeline]) -> Iterator[Store]:
         for pipeline in pipelines:
             pipeline.read(pending)
 
+    def read_ahead() -> None:
+        for pipeline in pipelines[:1]:
+            pipeline.read_ahead(pending)
+
     try:
         with store.replacing_together() as pending:
             with sharing():
-                ahead = partial(pipelines[0].read_ahead, pending)
-                store.workers.side_by_side(read_all, ahead, step_bytes=_STEP_BYTES)
+                store.workers.side_by_side(read_all, read_ahead, step_bytes=_STEP_BYTES)
                 for pipeline in pipelines:
                     pipeline.check(pending)
                 forget("table of terms", "annotation")

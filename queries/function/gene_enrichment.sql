@@ -1,5 +1,5 @@
 -- The terms of a plain list of genes, with their hypergeometric p-values and FDR.
--- A background is counted as it is given. Without one it is the annotated genes of the store's
+-- A background is counted as it is given. Without one it is the annotated genes of a species'
 -- largest network, if that has three quarters of the list, and else every annotated gene.
 -- A list is an SQL list, or text with commas between the genes.
 --
@@ -15,28 +15,37 @@ given AS MATERIALIZED (
     SELECT DISTINCT unnest(_as_list(background_list)) AS gene
 ),
 largest AS MATERIALIZED (
-    SELECT network, dataset
+    SELECT network, dataset, n_genes
     FROM _networks
     WHERE dataset IS NOT NULL AND n_genes >= 2 * (SELECT count(*) FROM listed)
         AND NOT EXISTS (FROM given)
-    ORDER BY n_genes DESC, network
-    LIMIT 1
+    QUALIFY row_number() OVER (PARTITION BY species ORDER BY n_genes DESC, network) = 1
 ),
-offered AS MATERIALIZED (
+tried AS MATERIALIZED (
     SELECT '' AS scope, NULL::VARCHAR AS dataset, gene FROM given
     UNION ALL
-    SELECT '', dataset, gene FROM _nodes JOIN largest USING (network)
+    SELECT network, dataset, gene FROM _nodes JOIN largest USING (network)
 ),
-in_offered AS MATERIALIZED (
+in_tried AS MATERIALIZED (
     FROM _links(
-        (SELECT list(offered) FROM offered),
+        (SELECT list(tried) FROM tried),
         (SELECT list({target: gene, id_type: 'gene', id: gene, size: 1}) FROM listed)
     )
     QUALIFY EXISTS (FROM given)
-        OR count(DISTINCT target) OVER () >= 0.75 * (SELECT count(*) FROM listed)
+        OR count(DISTINCT target) OVER (PARTITION BY scope) >= 0.75 * (SELECT count(*) FROM listed)
 ),
+chosen AS MATERIALIZED (
+    SELECT '' AS scope WHERE EXISTS (FROM given)
+    UNION ALL
+    (
+        SELECT network FROM largest SEMI JOIN in_tried ON scope = network
+        ORDER BY n_genes DESC, network LIMIT 1
+    )
+),
+offered AS (SELECT '' AS scope, dataset, gene FROM tried SEMI JOIN chosen USING (scope)),
+in_offered AS (SELECT '' AS scope, gene FROM in_tried SEMI JOIN chosen USING (scope)),
 unbounded AS MATERIALIZED (
-    SELECT true WHERE NOT EXISTS (FROM given) AND NOT EXISTS (FROM in_offered)
+    SELECT true WHERE NOT EXISTS (FROM chosen)
 ),
 all_genes AS MATERIALIZED (
     FROM offered WHERE NOT EXISTS (FROM unbounded)

@@ -87,6 +87,8 @@ def test_a_list_of_a_networks_genes_is_tested_among_those(store, listed, n_backg
         values = np.random.default_rng(0).normal(size=(n, 8))
         compute_network(store, put_expression(store, name, values, genes=G[:n]))
     put_network(store, "ingested", [], G[:90])
+    values = np.random.default_rng(0).normal(size=(50, 8))
+    compute_network(store, put_expression(store, "mouse", values, species="mouse"))
     expected = enrichment([G[n] for n in listed], G[5 : 5 + n_background], members)
     symbols = [f"S{n}" for n in listed]
     stored = compute_enrichment(store, genes=symbols, annotation="go")
