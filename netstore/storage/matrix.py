@@ -60,7 +60,8 @@ def _dense(dataset: Artifact, genes: pa.ChunkedArray, samples: pa.ChunkedArray) 
     read = partial(_values, dataset, len(genes), len(samples))
     if len(genes) * len(samples) > _MOST_SHARED:
         return read()
-    return shared("expression", dataset.revision, read).copy()
+    # By unit, as QC reads the counts between two readings of their logs.
+    return shared(f"{dataset.summary.get('unit')} values", dataset.revision, read).copy()
 
 
 def _values(dataset: Artifact, n_genes: int, n_samples: int) -> Floats:

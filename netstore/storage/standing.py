@@ -153,7 +153,7 @@ class StandingSession:
             read = {name: self._made_from[name] for name in _needs(sql, frozenset(self._held))[0]}
         read.pop(views.MANIFESTS, None)
         for name, holders in read.items():
-            if meant := holders.intersection(about):
+            if (meant := holders.intersection(about)) and meant != holders:
                 cursor.execute(f"SET VARIABLE {name}_files = {_files(name, meant)}")
                 read[name] = meant
         return read

@@ -19,17 +19,21 @@ def assert_as_sql(answers, name, keys, /, **values):
     assert len(expected) and rows.cast(expected.schema).to_pylist() == expected.to_pylist()
 
 
-def test_neighbours_with_ties_and_signs_in_many_pieces(store, monkeypatch):
+def test_neighbours_and_modules_edges_with_ties_and_signs_in_many_pieces(store, monkeypatch):
     monkeypatch.setattr(parquet, "ROW_GROUP", 20)
     monkeypatch.setattr(bulk, "_EDGES_AT_ONCE", 30)
     draw = np.random.default_rng(0)
     pairs = {tuple(sorted(draw.choice(GENES, 2, replace=False))) for _ in range(300)}
     edges = [(a, b, draw.choice([-1, -0.5, 0, 0.25, 0.5, 1])) for a, b in sorted(pairs)]
-    put_network(store, "tied", edges, genes=["alone"])
+    tied = put_network(store, "tied", edges, genes=["alone"])
+    members = {"2": GENES[:12], "10": [*GENES[14:], "absent"], "one": ["alone"]}
+    put_modules(store, "apart", members, tied)
     put_network(store, "bare", [], genes=GENES)
     with Answers(store) as answers:
         for top in (1, 4, 1000):
             assert_as_sql(answers, "gene.neighbors", {"genes": GENES}, network="tied", top=top)
+            about = {"module_set": "apart", "network": "tied", "top": top}
+            assert_as_sql(answers, "module.edges", {"modules": [*members]}, **about)
         assert not len(answers.for_every_key("gene.neighbors", {"network": "bare", "top": 5}))
 
 

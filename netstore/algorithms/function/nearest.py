@@ -86,7 +86,7 @@ class Space:
             alike[barred[some].nonzero()] = -1
             row = _highest(alike, places)
             similarity = np.take_along_axis(alike, row, axis=1)
-            weight = _kriged(unit[row], similarity)
+            weight = _kriged(unit.take(row, axis=0), similarity)
             order = np.argsort(-weight, axis=1, kind="stable")
             parts: tuple[np.ndarray, ...] = row.astype(np.int32), weight, similarity
             return Voters(*(np.take_along_axis(part, order, axis=1) for part in parts))
@@ -119,15 +119,20 @@ def _highest(values: Floats, count: int) -> Integers:
     cells = true_at(values >= np.partition(maxima, -count, axis=1)[:, -count, None])
     row, column = np.divmod(cells, values.shape[1])
     # Equal values, as of a gene that does not vary, go by their column.
-    order = np.lexsort((-values.take(cells), row.astype(np.uint16)))
     first = np.searchsorted(row, np.arange(len(values)))
-    return np.sort(column[order[first[:, None] + np.arange(count)]], axis=1)
+    place = np.arange(len(row)) - first[row]
+    passed = np.full((len(values), place.max() + 1), np.inf, np.float32)
+    passed[row, place] = -values.take(cells)
+    least = np.sort(passed, axis=1)[:, count - 1, None]
+    is_tied, room = passed == least, count - (passed < least).sum(axis=1, keepdims=True)
+    is_kept = (passed < least) | is_tied & (is_tied.cumsum(axis=1) <= room)
+    return column[is_kept[row, place]].reshape(-1, count)
 
 
 def _kriged(vectors: Floats, similarity: Floats) -> Floats:
     """The weights of genes x places, given the voters' vectors as genes x places x features."""
     alike = similarity > 1e-6
-    among = kernel(vectors @ vectors.transpose(0, 2, 1), _SHARPNESS)
+    among = kernel(vectors @ vectors.transpose(0, 2, 1).copy(), _SHARPNESS)
     if not alike.all():
         among *= alike[:, :, None] & alike[:, None, :]
     among += _RIDGE * np.eye(similarity.shape[1], dtype=np.float32)

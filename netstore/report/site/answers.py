@@ -102,6 +102,8 @@ class Answers:
         match name:
             case "gene.neighbors":
                 return bulk.gene_neighbors(subjects[0], values["top"])
+            case "module.edges" if bulk.are_apart(subjects[0]):
+                return bulk.module_edges(subjects[0], subjects[1], values["top"])
             case "by_sample.gene":
                 return bulk.by_sample_gene(*subjects)
             case "gene.terms":

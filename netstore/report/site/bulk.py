@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from netstore.algorithms.measures.tiles import take
 from netstore.genes.annotation import read_pairs
 from netstore.genes.links import link_annotation
 from netstore.model import Edges, Integers
@@ -20,6 +21,7 @@ from netstore.tables.network import read_genes, read_network, read_origin, read_
 
 # With more edges at hand, those that no gene needs are dropped before further ones are read.
 _EDGES_AT_ONCE = 2_000_000
+_NO_EDGES = Edges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
 
 
 def pieces_of(network: Artifact) -> Iterable[Edges]:
@@ -29,12 +31,12 @@ def pieces_of(network: Artifact) -> Iterable[Edges]:
 
 
 def gene_neighbors(network: Artifact, top: int) -> pa.Table:
-    pieces = [Edges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
+    pieces = [_NO_EDGES]
     for strip in pieces_of(network):
         if sum(len(piece.a) for piece in pieces[1:]) > _EDGES_AT_ONCE:
             edges = _contenders(_joined(pieces), top)
             kept = np.bincount(_strongest(edges, top)[0], minlength=len(edges.a)) > 0
-            pieces = [Edges(edges.a[kept], edges.b[kept], edges.weight[kept])]
+            pieces = [take(edges, kept)]
         pieces.append(strip)
     edges, genes = _contenders(_joined(pieces), top), pa.array(read_genes(network), pa.string())
     at, gene = _strongest(edges, top)
@@ -58,7 +60,7 @@ def _contenders(edges: Edges, top: int) -> Edges:
     has_more = np.diff(starts) > top
     least[has_more] = keys[starts[1:][has_more] - top] & 0xFFFFFFFF
     kept = np.flatnonzero(strength >= np.minimum(least.take(edges.a), least.take(edges.b)))
-    return Edges(edges.a[kept], edges.b[kept], edges.weight[kept])
+    return take(edges, kept)
 
 
 def _strongest(edges: Edges, top: int) -> tuple[Integers, Integers]:
@@ -83,6 +85,32 @@ def _among_first(groups: Integers, top: int) -> np.ndarray:
     kept = np.ones(len(groups), bool)
     kept[top:] = groups[top:] != groups[:-top]
     return kept
+
+
+def module_edges(modules: Artifact, network: Artifact, top: int) -> pa.Table:
+    """For modules that do not overlap."""
+    genes, members = pa.array(read_genes(network), pa.string()), modules.table("modules")
+    names = members["module"].unique().sort()
+    # The last place is for members that the network lacks.
+    module_of = np.full(len(genes) + 1, -1, np.int32)
+    module_of[positions_in(genes, members["gene"])] = positions_in(names, members["module"])
+    pieces = [_NO_EDGES]
+    for piece in pieces_of(network):
+        of_a = module_of.take(piece.a)
+        pieces.append(take(piece, np.flatnonzero((of_a == module_of.take(piece.b)) & (of_a >= 0))))
+    edges = _joined(pieces)
+    order, _ = _sorted(~np.abs(edges.weight).view(np.uint32))
+    places, module = _sorted(module_of[edges.a[order]])
+    kept = np.sort(order[places[_among_first(module, top)]])
+    places, module = _sorted(module_of[edges.a[kept]])
+    edges = take(edges, kept[places])
+    ends = {"gene_a": coded(genes, edges.a), "gene_b": coded(genes, edges.b)}
+    return pa.table({"module": coded(names, module), **ends, "weight": edges.weight})
+
+
+def are_apart(modules: Artifact) -> bool:
+    """Whether no gene is in two of them."""
+    return bool(modules.rows("modules") == modules.summary["genes"])
 
 
 def by_sample_gene(dataset: Artifact) -> pa.Table:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from netstore.algorithms.measures.profiles import centered, unit_rows
 from netstore.genes.annotation import read_pairs
 from netstore.model import Floats, Integers, Mask
-from netstore.report.site.bulk import gene_links, pieces_of
+from netstore.report.site.bulk import are_apart, gene_links, pieces_of
 from netstore.report.site.scope import Scope
 from netstore.storage.matrix import holds_cells, read_expression
 from netstore.store import Artifact, Store
@@ -37,7 +37,7 @@ class Regulators(NamedTuple):
             return None
         annotation, modules = found[0][0], found[1][0]
         name = modules.table("module_sets")["network"][0].as_py()
-        if name is None or modules.rows("modules") > modules.summary["genes"]:
+        if name is None or not are_apart(modules):
             return None
         network = scope.named("network", name)
         dataset = scope.lineage.by_key.get(("expression", read_origin(network).dataset or ""))

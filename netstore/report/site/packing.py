@@ -71,6 +71,8 @@ class _Writer:
         at = cells.indices.fill_null(len(cells.dictionary)).to_numpy()
         codes = np.full(len(cells.dictionary) + 1, -1)
         used = np.flatnonzero(np.bincount(at)[: len(codes) - 1])
+        if not len(used):
+            return codes[at]
         words = cells.dictionary.take(used).dictionary_encode()
         # The column's words are hashed, which are mostly far fewer than the known ones.
         found, places = pc.index_in(self.known, words.dictionary), np.full(len(words) + 1, -1)

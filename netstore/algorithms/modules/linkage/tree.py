@@ -106,12 +106,14 @@ def two_nearest(means: Floats, rows: Integers, mapper: Mapper) -> list[np.ndarra
     """For each of `rows`: its nearest other row, their product, and the next highest."""
 
     def search(part: slice) -> tuple[Integers, Floats, Floats]:
-        return _two_highest(means[rows[part]] @ means.T, rows[part])
+        return _two_highest(means[rows[part]] @ across, rows[part])
 
     if len(rows) == len(means) > 4 * _BLOCK:
         return _two_nearest_of_all(means, mapper)
-    if len(rows) <= (step := max(_CELLS // len(means), 64)):
+    across, step = means.T, max(_CELLS // len(means), 64)
+    if len(rows) <= step:
         return [*search(slice(None))]
+    across = across.copy()  # which BLAS packs faster for each of the tasks
     found = mapper(search, list(spans(0, len(rows), step)))
     return [np.concatenate(columns) for columns in zip(*found, strict=True)]
 
