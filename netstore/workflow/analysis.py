@@ -1,6 +1,6 @@
 """The steps of `run` that follow its checks: the network, and all that comes of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from itertools import chain
@@ -25,18 +25,14 @@ def analyse(store: Store, pipeline: Pipeline, datasets: Sequence[Artifact] = ())
         if pipeline.name not in store.names("modules"):
             with store.workers.running():
                 prepare_modules(store, expression, pipeline.parameters.group)
+        if pipeline.parameters.report:  # this lane is the shorter one
+            import_module("netstore.report.site.offline").warm_up()
 
     # A group changes a network only through p-values, which this one does not have.
     build = partial(pipeline.step, compute_network, store, expression, shared=())
     network = cast(Artifact, side_by_side(build, prepare)[0])
 
-    def structure() -> list[Artifact]:
-        results = _modules_of(store, pipeline, network)
-        if pipeline.parameters.report:  # this lane is the shorter one
-            import_module("netstore.report.site.offline").warm_up()
-        return results
-
-    branches: list[Callable[[], list[Artifact]]] = [structure]
+    branches = [partial(_modules_of, store, pipeline, network)]
     if "annotation" in pipeline.checked:
         from netstore.workflow.functions import functions_in
 
