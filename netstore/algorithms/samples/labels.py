@@ -9,7 +9,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from netstore.model import Floats, Integers, Mask
 
@@ -66,7 +65,9 @@ def strays(values: Floats, groups: Integers, units: Integers, rate: float) -> li
         ):
             continue
         spreads = _spreads([place[place <= 0.5] for place in places])
-        least_z = -special.stdtrit(sum(sizes) - sum(wrong) - 2, rate / len(groups))
+        from scipy.special import stdtrit  # slow to import, and needless without traits
+
+        least_z = -stdtrit(sum(sizes) - sum(wrong) - 2, rate / len(groups))
         for own, other in ((0, 1), (1, 0)):
             z = places[own] / spreads[own]
             is_among = places[own] > max(0.5, 1 - _AMONG * spreads[other])
@@ -85,7 +86,9 @@ def agreement_p(sizes: list[int], wrong: list[int]) -> float:
 
 
 def _log_choose(n: int, k: Integers | int) -> Floats:
-    return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
+    from scipy.special import gammaln
+
+    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
 
 
 def _beyond_gap(places: Floats, width: float) -> Mask:
