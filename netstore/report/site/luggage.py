@@ -44,6 +44,8 @@ _BULKY = {
     "by_sample.gene": "expression",
     "by_group.gene": "expression",
 }
+# Small but slow, and so begun first: the threads then end together.
+_SLOW = ("enrichment.regulators",)
 # Of one network: they take about a quarter of the file.
 _MOST_NEIGHBORS = 520_000
 _PLOT_SHARE = 0.2
@@ -118,7 +120,7 @@ class Luggage:
         self._pool = ThreadPoolExecutor(max(threads - 1, 1))
         self._begun: dict[str, Future[_Item]] = {}
         main = dict(reversed(self._asked)) if threads > 1 else {}
-        for name, values in main.items():
+        for name, values in sorted(main.items(), key=lambda one: one[0] not in _SLOW):
             work = self._pool.submit(copy_context().run, self._item, name, values, self._shared)
             self._begun[_address(name, values)] = work
 
