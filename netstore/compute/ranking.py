@@ -38,7 +38,7 @@ def compute_ranking(
     """Walk from the seed `genes`: a file, a sequence of ids, or a mapping of id to weight."""
     source = store.get("network", network)
     names = read_genes(source)
-    # The import takes about as long as the join keeps Python waiting.
+    # The import takes about as long as a join of other ids keeps Python waiting.
     ready: list[Any] = store.workers.side_by_side(
         lambda: find_listed(store, names, genes, read_origin(source).dataset),
         lambda: import_module("scipy.sparse"),

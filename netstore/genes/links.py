@@ -4,6 +4,7 @@ The join itself is the macro `_possible_links`, so that stored results and live 
 """
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -31,6 +32,8 @@ IF_OTHER_IDS = (
 # As in the macro `_enough_joined`: the share of the smaller list that chance could match.
 CHANCE_SHARE = 0.02
 
+# What `stable_id` and `_possible_links` take apart or pass over.
+_MARKED = re.compile(r"[.:|?]|_PAR_Y")
 _OUR_GENES = "(SELECT list({scope: '', dataset: $dataset::VARCHAR, gene: gene}) FROM our_ids)"
 _THEIR_IDS = "(SELECT list({target: id, id_type: 'gene', id: id, size: 1}) FROM their_list)"
 
@@ -101,6 +104,10 @@ def link_ids(
     store: Store, genes: Sequence[str], listed: Sequence[str], dataset: str | None = None
 ) -> Links:
     """Join genes to other ids, which need not match at all."""
+    if {*listed} <= {*genes} and not _MARKED.search("\n".join(genes)):
+        # Each can only be itself, and planning the macro would take a fifth of a second.
+        found = sorted({*listed})
+        return Links(positions_in(genes, pa.chunked_array([found], pa.string())), found, [], "")
     rows = store.quietly().sql(
         f"FROM _links({_OUR_GENES}, {_THEIR_IDS}) ORDER BY gene",
         {"dataset": dataset},

@@ -2,7 +2,7 @@ import pytest
 from made import put_annotation, put_expression, put_genes, put_network
 
 from netstore.errors import InputError
-from netstore.genes.links import link_annotation, link_list, link_network
+from netstore.genes.links import link_annotation, link_ids, link_list, link_network
 
 E1, E2, E3 = (f"ENSG0000000000{n}" for n in (1, 2, 3))
 
@@ -76,3 +76,12 @@ def test_a_typed_gene_is_found_by_symbol_unless_that_is_ambiguous(store):
         assert store.sql("SELECT _gene_in('n', ?) AS g", [typed])["g"][0].as_py() == f"{E1}.2"
     with pytest.raises(InputError, match=f"any of {E2}, {E3}"):
         store.sql("SELECT _gene_in('n', 'Y_RNA')")
+
+
+@pytest.mark.parametrize("twin", ["abc1", f"{E1}.2", f"{E1}_PAR_Y", "hsa:7", f"{E1}|X"])
+def test_a_list_of_known_ids_joins_as_it_does_beside_an_unknown_one(store, twin):
+    put_genes(store, "names", gene=[E1, E2], symbol=["ABC1", "7"])
+    genes, listed = [twin, E2, "ABC1", "7", E1], ["ABC1", E1, "7", E1]
+    known, mixed = (link_ids(store, genes, ids) for ids in (listed, [*listed, "unknown"]))
+    assert len(known.targets) >= 3
+    assert (known.rows.tolist(), known.targets) == (mixed.rows.tolist(), mixed.targets)
