@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from netstore.model import Adjustment, Cells, Expression, Floats, TextColumns
 from netstore.storage.artifact import Artifact
@@ -72,6 +71,7 @@ def _values(dataset: Artifact, n_genes: int, n_samples: int) -> Floats:
 
 
 def _sparse(dataset: Artifact, genes: pa.ChunkedArray, cells: pa.ChunkedArray) -> Any:
+    import pyarrow.compute as pc
     from scipy.sparse import csc_array
 
     size, start = dataset.rows("expression"), 0
@@ -99,7 +99,7 @@ def _read_adjustment(dataset: Artifact, names: list[str] | None) -> Adjustment |
     if not names:
         return None
     covariates = dataset.table("adjustments", ["covariates"])["covariates"]
-    values = pc.list_flatten(covariates).to_numpy()
+    values = covariates.combine_chunks().flatten().to_numpy()
     return Adjustment(tuple(names), values.reshape(len(covariates), -1).copy())
 
 
