@@ -10,7 +10,6 @@ from netstore.algorithms.measures.measure import Measure
 from netstore.algorithms.measures.methods import prepare
 from netstore.algorithms.selection.edges import select_edges
 from netstore.errors import InputError
-from netstore.genes.gene_pairs import SpeciesGenes, common_ids
 from netstore.model import Edges, Expression, Mapper
 from netstore.parameters.network import NetworkParameters
 from netstore.preparation.cell_genes import CellGenes
@@ -56,6 +55,8 @@ def pooled_ids(
     store: Store, sources: list[Artifact]
 ) -> tuple[list[dict[str, str]], list[Artifact]]:
     """For each data set, what its genes are called in the aggregate; and the gene tables used."""
+    from netstore.genes.gene_pairs import SpeciesGenes, common_ids  # slow to import
+
     sides = [SpeciesGenes.of_dataset(source) for source in sources]
     if len(species := {side.species for side in sides} - {None}) > 1:
         raise InputError(
