@@ -194,10 +194,16 @@ def test_what_relatives_share_gives_no_precision_to_a_gene_without_one(store):
     terms = {f"T{at}": {*np.array(genes)[term == at]} - hidden for at in range(15)}
     put_annotation(store, "go", terms)
     netstore.compute_network(store, put_expression(store, "n", data, genes=genes))
-    rows = predict(store, top=1).table("predictions").to_pylist()
+    rows = (made := predict(store, top=1)).table("predictions").to_pylist()
     stated = {row["gene"]: row["precision"] for row in rows}
     assert np.mean([stated[gene] for gene in genes[::12]]) > 0.9
     assert np.mean([stated[gene] for gene in genes[2::12]]) < 0.2
+    assert "relatives" not in made.summary
+
+
+def test_a_prediction_says_when_no_symbols_tell_relatives(weak, caplog):
+    assert predict(weak, name="unrelated").summary["relatives"] == "unknown"
+    assert "No symbols tell which genes are relatives" in caplog.text
 
 
 @pytest.mark.parametrize("method", ["learned", "neighbors"])
