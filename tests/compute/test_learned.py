@@ -202,6 +202,7 @@ def test_what_relatives_share_gives_no_precision_to_a_gene_without_one(store):
 
 
 def test_a_prediction_says_when_no_symbols_tell_relatives(weak, caplog):
+    caplog.set_level("INFO", "netstore")
     assert predict(weak, name="unrelated").summary["relatives"] == "unknown"
     assert "No symbols tell which genes are relatives" in caplog.text
 
